@@ -1,0 +1,185 @@
+#include "base/arithmetic.h"
+
+#include "base/simd.h"
+
+static FL_INLINE double operate(fl_operator operation, double a, double b) {
+    switch (operation) {
+    case FL_ADD: return a + b;
+    case FL_SUBTRACT: return a - b;
+    case FL_MULTIPLY: return a * b;
+    case FL_DIVIDE: return a / b;
+    case FL_POWER: return b == 2 ? a * a : pow(a, b);
+    case FL_MAXIMUM: return b > a ? b : a;
+    case FL_MINIMUM: return b < a ? b : a;
+    case FL_EQUAL: return a == b;
+    case FL_LESS: return a < b;
+    case FL_AT_MOST: return a <= b;
+    default: return isnan(a) ? b : a;
+    }
+}
+
+static bool stretches(size_t a, size_t b) {
+    return a == b || a == 1 || b == 1;
+}
+
+fl_status fl_combine(fl_context *ctx, fl_operator operation, const fl_matrix *left,
+                     const fl_matrix *right, fl_matrix *out) {
+    if (!stretches(left->rows, right->rows) || !stretches(left->cols, right->cols))
+        return fl_fail(ctx, FL_INVALID, "a %zu by %zu matrix does not match a %zu by %zu one",
+                       left->rows, left->cols, right->rows, right->cols);
+    size_t rows = left->rows == 1 ? right->rows : left->rows;
+    size_t cols = left->cols == 1 ? right->cols : left->cols;
+    size_t left_step = left->cols > 1, right_step = right->cols > 1;
+    FL_TRY(fl_matrix_new(ctx, rows, cols, out));
+#pragma omp parallel for if (fl_worth_threads(rows * cols))
+    for (size_t i = 0; i < rows; i++) {
+        const double *a = fl_row(left, left->rows > 1 ? i : 0);
+        const double *b = fl_row(right, right->rows > 1 ? i : 0);
+        double *to = fl_row(out, i);
+        for (size_t j = 0; j < cols; j++)
+            to[j] = operate(operation, a[j * left_step], b[j * right_step]);
+    }
+    return FL_OK;
+}
+
+static FL_INLINE double evaluate(fl_function function, double x) {
+    switch (function) {
+    case FL_ABS: return fabs(x);
+    case FL_SQRT: return sqrt(x);
+    case FL_SIGNED_SQRT: return copysign(sqrt(fabs(x)), x);
+    case FL_EXP: return exp(x);
+    case FL_LOG: return log(x);
+    case FL_COS: return cos(x);
+    case FL_ROUND: return round(x);
+    default: return !isnan(x);
+    }
+}
+
+fl_status fl_map(fl_context *ctx, fl_function function, const fl_matrix *matrix, fl_matrix *out) {
+    FL_TRY(fl_matrix_new(ctx, matrix->rows, matrix->cols, out));
+#pragma omp parallel for if (fl_worth_threads(out->rows * out->cols))
+    for (size_t i = 0; i < out->rows; i++) {
+        const double *from = fl_row(matrix, i);
+        double *to = fl_row(out, i);
+        for (size_t j = 0; j < out->cols; j++)
+            to[j] = evaluate(function, from[j]);
+    }
+    return FL_OK;
+}
+
+enum { BAND = 512, RUN = 32 }; /* the columns, and the rows, that are summarised together */
+
+typedef struct {
+    double count[BAND], sum[BAND], squares[BAND], least[BAND], greatest[BAND];
+} moments;
+
+/* Adds a few rows: their own mean and squares first, while they are in the cache, and then Chan's
+ * update. That is as accurate as two passes over the matrix, and reads it once. */
+FL_VECTORISED static void add_rows(const fl_matrix *run, moments *m) {
+    double count[BAND] = {0}, sum[BAND] = {0}, mean[BAND], squares[BAND] = {0};
+    for (size_t i = 0; i < run->rows; i++) {
+        const double *x = fl_row(run, i);
+#pragma omp simd
+        for (size_t j = 0; j < run->cols; j++) {
+            double value = x[j], least = m->least[j], greatest = m->greatest[j];
+            count[j] += isnan(value) ? 0.0 : 1.0;
+            sum[j] += isnan(value) ? 0.0 : value;
+            m->least[j] = value < least ? value : least;
+            m->greatest[j] = value > greatest ? value : greatest;
+        }
+    }
+    for (size_t j = 0; j < run->cols; j++)
+        mean[j] = sum[j] / MAX(count[j], 1);
+    for (size_t i = 0; i < run->rows; i++) {
+        const double *x = fl_row(run, i);
+#pragma omp simd
+        for (size_t j = 0; j < run->cols; j++) {
+            double away = x[j] - mean[j];
+            squares[j] += isnan(away) ? 0.0 : away * away;
+        }
+    }
+    for (size_t j = 0; j < run->cols; j++) {
+        double shift = mean[j] - m->sum[j] / MAX(m->count[j], 1), total = m->count[j] + count[j];
+        m->squares[j] += squares[j] + shift * shift * (m->count[j] * count[j] / MAX(total, 1));
+        m->sum[j] += sum[j];
+        m->count[j] = total;
+    }
+}
+
+static void summarise_band(const fl_matrix *band, const fl_matrix *summary) {
+    moments m = {0};
+    for (size_t j = 0; j < band->cols; j++) {
+        m.least[j] = INFINITY;
+        m.greatest[j] = -INFINITY;
+    }
+    for (size_t first = 0; first < band->rows; first += RUN) {
+        fl_matrix run = fl_row_range(band, first, MIN(RUN, band->rows - first));
+        add_rows(&run, &m);
+    }
+    for (size_t j = 0; j < band->cols; j++) {
+        bool constant = m.least[j] == m.greatest[j]; /* exactly, whatever the rounding */
+        fl_row(summary, FL_COUNT)[j] = m.count[j];
+        fl_row(summary, FL_SUM)[j] = m.sum[j];
+        fl_row(summary, FL_MEAN)[j] = constant ? m.least[j] : m.sum[j] / m.count[j];
+        fl_row(summary, FL_DEVIATION)[j] = constant ? 0 : sqrt(m.squares[j] / m.count[j]);
+        fl_row(summary, FL_LEAST)[j] = m.count[j] > 0 ? m.least[j] : NAN;
+        fl_row(summary, FL_GREATEST)[j] = m.count[j] > 0 ? m.greatest[j] : NAN;
+    }
+}
+
+fl_status fl_summarise(fl_context *ctx, const fl_matrix *matrix, fl_matrix *summary) {
+    FL_TRY(fl_matrix_new(ctx, FL_STATISTICS, matrix->cols, summary));
+    size_t pairs = matrix->cols / (2 * (size_t)BAND) + 1; /* an even count of equal bands */
+    size_t width = MAX(matrix->cols / (2 * pairs) + 1, FL_LANES);
+#pragma omp parallel for if (fl_worth_threads(matrix->rows * matrix->cols))
+    for (size_t first = 0; first < matrix->cols; first += width) {
+        size_t count = MIN(width, matrix->cols - first);
+        fl_matrix band = fl_column_range(matrix, first, count);
+        fl_matrix place = fl_column_range(summary, first, count);
+        summarise_band(&band, &place);
+    }
+    return FL_OK;
+}
+
+FL_VECTORISED static void standardise_row(const double *x, const double *mean, const double *factor,
+                                          size_t count, double *out) {
+#pragma omp simd
+    for (size_t j = 0; j < count; j++)
+        out[j] = (x[j] - mean[j]) * factor[j] + 0.0; /* adding 0 turns -0 into 0 */
+}
+
+fl_status fl_standardise(fl_context *ctx, const fl_matrix *matrix, const double *mean,
+                         const double *deviation, fl_matrix *out) {
+    FL_POOL(pool, ctx);
+    double *factor = FL_NEW(&pool, double, matrix->cols);
+    FL_TRY(fl_check(ctx));
+    FL_TRY(fl_matrix_new(ctx, matrix->rows, matrix->cols, out));
+    for (size_t j = 0; j < matrix->cols; j++)
+        factor[j] = deviation[j] > 0 ? 1 / deviation[j] : 0;
+#pragma omp parallel for if (fl_worth_threads(out->rows * out->cols))
+    for (size_t i = 0; i < out->rows; i++)
+        standardise_row(fl_row(matrix, i), mean, factor, out->cols, fl_row(out, i));
+    return FL_OK;
+}
+
+FL_VECTORISED static size_t count_usable(const double *x, size_t count) {
+    size_t usable = 0;
+#pragma omp simd reduction(+ : usable)
+    for (size_t j = 0; j < count; j++)
+        usable += fabs(x[j]) <= FL_LARGEST_FEATURE;
+    return usable;
+}
+
+bool fl_find_unusable(const fl_matrix *matrix, size_t *row, size_t *column) {
+    size_t first = matrix->rows;
+#pragma omp parallel for reduction(min : first) if (fl_worth_threads(matrix->rows * matrix->cols))
+    for (size_t i = 0; i < matrix->rows; i++)
+        if (i < first && count_usable(fl_row(matrix, i), matrix->cols) < matrix->cols)
+            first = i;
+    if (first >= matrix->rows)
+        return false;
+    *row = first;
+    for (*column = 0; count_usable(fl_row(matrix, first) + *column, 1); ++*column)
+        ;
+    return true;
+}

@@ -1,0 +1,23 @@
+/* Vector code, written once and chosen for the processor at run time. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+#if defined(__x86_64__) && !defined(__clang__)
+#define FL_VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
+/* glibc has vector forms of these in libmvec, but announces them only under -ffast-math. */
+__attribute__((simd("notinbranch"))) double exp(double);
+__attribute__((simd("notinbranch"))) double log(double);
+__attribute__((simd("notinbranch"))) float expf(float);
+#else
+#define FL_VECTORISED
+#endif
+
+/* For helpers of FL_VECTORISED functions, so that each clone gets its own copy. */
+#define FL_INLINE __attribute__((always_inline)) inline
+
+enum { FL_LANES = 8 };
+typedef float fl_floats __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t fl_ints __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int8_t fl_bytes __attribute__((vector_size(32), aligned(1), may_alias));

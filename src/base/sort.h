@@ -1,0 +1,72 @@
+/* Sorting, and what follows from an order: ranks, distinct values, classes. */
+#pragma once
+
+#include "base/matrix.h"
+
+/* The stable ascending order of `values`, with NaN last. `scratch` holds 2n. Time O(n). */
+void fl_argsort(const double *values, size_t n, uint32_t *order, uint32_t *scratch);
+
+/* The same in pool memory; NULL on failure. */
+uint32_t *fl_order(fl_pool *pool, const double *values, size_t n);
+
+/* The same as a column, counted from 1. */
+fl_status fl_sorted_positions(fl_context *ctx, const double *values, size_t n, fl_matrix *out);
+
+/* Where the run of equal values that begins at order[start] ends. */
+static inline size_t fl_tie_end(const double *values, const uint32_t *order, size_t start, size_t n) {
+    size_t end = start + 1;
+    while (end < n && values[order[end]] == values[order[start]])
+        end++;
+    return end;
+}
+
+/* Ranks from 1, ties sharing their mean rank, in pool memory; NULL on failure. */
+double *fl_ranks(fl_pool *pool, const double *values, size_t n);
+
+/* The value below which `share` of the values lie, by linear interpolation; NaN is left out. */
+double fl_quantile(const double *values, const uint32_t *order, size_t n, double share);
+
+/* The distinct values, ascending, as a column; NaN is left out. */
+fl_status fl_distinct(fl_context *ctx, const double *values, size_t n, fl_matrix *out);
+
+/* For each value, how many of the ascending `edges` are at or below it; NaN for NaN. */
+fl_status fl_locate(fl_context *ctx, const double *values, size_t n, const double *edges,
+                    size_t edge_count, fl_matrix *out);
+
+/* For each value, its first position in `among`, or NaN. */
+fl_status fl_match(fl_context *ctx, const double *values, size_t n, const double *among,
+                   size_t among_count, fl_matrix *out);
+
+/* Rows grouped by label. Class c holds rows[start[c]] up to rows[start[c + 1]]. */
+typedef struct {
+    size_t count;
+    uint32_t *of_row; /* `count` for a row with no label */
+    uint32_t *rows;
+    size_t *start;
+    double *label; /* ascending; a bin stands for its median */
+} fl_classes;
+
+/* An ordinal target with over 128 distinct values is binned at quantiles into 32 levels. */
+fl_status fl_find_classes(fl_pool *pool, const double *labels, size_t n, bool ordinal, fl_classes *out);
+
+/* Each row's class, counted from 1, as a column; NaN for a row with no label. */
+fl_status fl_number_classes(fl_context *ctx, const double *labels, size_t n, bool ordinal, fl_matrix *out);
+
+static inline size_t fl_class_size(const fl_classes *classes, size_t c) {
+    return classes->start[c + 1] - classes->start[c];
+}
+
+/* One column of a matrix with its order, and 3 values a row of the visitor's own scratch. */
+typedef struct {
+    size_t number, rows;
+    const double *values;
+    const uint32_t *order;
+    uint32_t *scratch;
+} fl_sorted_column;
+
+/* Calls `visit` on every column, from several threads. */
+fl_status fl_each_sorted_column(fl_context *ctx, const fl_matrix *matrix,
+                                void (*visit)(void *job, const fl_sorted_column *column), void *job);
+
+/* One row: each column's quantile. */
+fl_status fl_column_quantiles(fl_context *ctx, const fl_matrix *matrix, double share, fl_matrix *out);

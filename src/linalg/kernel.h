@@ -1,0 +1,54 @@
+/* Kernels, and the models that are sums of them. */
+#pragma once
+
+#include "linalg/block.h"
+
+typedef enum { FL_LINEAR, FL_RBF, FL_POLYNOMIAL } fl_kernel_type;
+
+/* x.y, exp(-gamma |x - y|^2), or (gamma x.y + coef0)^degree */
+typedef struct {
+    fl_kernel_type type;
+    double gamma, coef0;
+    int degree;
+} fl_kernel;
+
+/* Rows made ready for a kernel: times sqrt(gamma) and, for RBF, moved to a centre, which leaves
+ * distances alone and keeps their digits. */
+typedef struct {
+    fl_block rows;
+    double *squares; /* each row's squared length */
+} fl_points;
+
+/* The mean of the rows, in pool memory; NULL on failure. */
+double *fl_mean_row(fl_pool *pool, const fl_matrix *x);
+
+/* Call fl_check before using it. */
+fl_points fl_points_new(fl_pool *pool, size_t rows, size_t cols, bool single);
+
+/* Fills the first x->rows of `room`, and returns those. */
+fl_points fl_points_fill(fl_points room, const fl_kernel *kernel, const fl_matrix *x, const double *centre);
+fl_points fl_points_part(fl_points points, size_t first, size_t count);
+
+/* out[i][j] = k(a_i, b_j), on the calling thread. */
+void fl_kernel_tile(const fl_kernel *kernel, fl_points a, fl_points b, fl_block out);
+
+/* The whole symmetric matrix, on every thread. Time O(n^2 d / 2). */
+fl_status fl_kernel_matrix(fl_context *ctx, const fl_kernel *kernel, fl_points points, fl_block out);
+
+/* What every projection and learner fits:
+ *
+ *     f_c(x) = sum_j weights[c][j] k(x, basis_j) + offset[c]
+ *
+ * With a linear kernel there is no basis, and f_c(x) = weights[c].x + offset[c]. */
+typedef struct {
+    fl_kernel kernel;
+    bool single; /* whether single precision is enough to apply it */
+    fl_matrix basis, weights, offset;
+} fl_expansion;
+
+/* One row of f for each row of x. Works in tiles, so its scratch does not grow with x. */
+fl_status fl_expand(fl_context *ctx, const fl_expansion *model, const fl_matrix *x, fl_matrix *out);
+
+/* The same sums, without the offset, into a block of the weights' precision. */
+fl_status fl_kernel_sums(fl_context *ctx, const fl_kernel *kernel, const fl_matrix *basis,
+                         fl_block weights, const fl_matrix *x, fl_block out);

@@ -1,0 +1,145 @@
+#include "linalg/nystrom.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/random.h"
+
+enum { PANEL = 64 };
+
+/* Cholesky with the largest pivot first. Row r of `columns` is the r-th column of the factor. */
+typedef struct {
+    fl_block kernel; /* less the products of all finished panels */
+    fl_matrix columns;
+    double *residual; /* the diagonal that is still unexplained */
+    uint32_t *pivots;
+    size_t rank;
+} pivoted;
+
+static void add_column(pivoted *p, size_t pivot) {
+    size_t m = p->kernel.rows;
+    double *column = fl_row(&p->columns, p->rank), scale = 1 / sqrt(p->residual[pivot]);
+    fl_block_add_row(p->kernel, pivot, scale, column);
+    for (size_t r = p->rank - p->rank % PANEL; r < p->rank; r++)
+        fl_block_add_row(fl_block_of(&p->columns), r, -scale * fl_row(&p->columns, r)[pivot], column);
+    for (size_t i = 0; i < m; i++)
+        p->residual[i] -= column[i] * column[i];
+    p->residual[pivot] = 0;
+    p->pivots[p->rank++] = (uint32_t)pivot;
+}
+
+static size_t largest(const double *values, size_t n) {
+    size_t best = 0;
+    for (size_t i = 1; i < n; i++)
+        if (values[i] > values[best])
+            best = i;
+    return best;
+}
+
+static fl_status factor_with_pivots(fl_context *ctx, pivoted *p, double tolerance) {
+    size_t m = p->kernel.rows;
+    for (size_t i = 0; i < m; i++)
+        p->residual[i] = fl_block_at(p->kernel, i, i);
+    double floor = tolerance * p->residual[largest(p->residual, m)];
+    if (!isfinite(floor))
+        return fl_fail(ctx, FL_INVALID, "the kernel overflows; put fl.scale() first");
+    for (size_t pivot = largest(p->residual, m); p->residual[pivot] > floor; pivot = largest(p->residual, m)) {
+        add_column(p, pivot);
+        if (p->rank % PANEL == 0) {
+            fl_block panel = fl_block_rows(fl_block_of(&p->columns), p->rank - PANEL, PANEL);
+            FL_TRY(fl_multiply(ctx, -1, fl_turned(panel), panel, 1, p->kernel));
+        }
+    }
+    return FL_OK;
+}
+
+/* Sets the landmarks, and the whitening L^-1. */
+static fl_status choose_landmarks(fl_context *ctx, size_t m, bool single, fl_gram *gram) {
+    FL_POOL(pool, ctx);
+    uint32_t *order = FL_NEW(&pool, uint32_t, gram->x->rows);
+    fl_points points = fl_points_new(&pool, m, gram->x->cols, false);
+    pivoted p = {.kernel = fl_block_new(&pool, m, m, false), .columns = fl_scratch(&pool, m, m),
+                 .residual = FL_NEW(&pool, double, m), .pivots = FL_NEW(&pool, uint32_t, m)};
+    FL_TRY(fl_check(ctx));
+    g_autoptr(GRand) random = fl_random_stream(ctx, 0);
+    fl_shuffle(random, order, gram->x->rows);
+    fl_matrix sample = fl_view_rows(&pool, gram->x, order, m);
+    FL_TRY(fl_check(ctx));
+    fl_points_fill(points, &gram->kernel, &sample, gram->centre);
+    FL_TRY(fl_kernel_matrix(ctx, &gram->kernel, points, p.kernel));
+    FL_TRY(factor_with_pivots(ctx, &p, single ? 1e-5 : 1e-13));
+
+    gram->landmarks = fl_view_rows(&gram->pool, &sample, p.pivots, p.rank);
+    gram->whitening = fl_scratch(&gram->pool, p.rank, p.rank);
+    FL_TRY(fl_check(ctx));
+    for (size_t i = 0; i < p.rank; i++)
+        for (size_t r = 0; r <= i; r++)
+            fl_row(&gram->whitening, i)[r] = fl_row(&p.columns, r)[p.pivots[i]];
+    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', (int)p.rank, gram->whitening.data, (int)MAX(p.rank, 1));
+    return FL_OK;
+}
+
+/* rows = rows whitening', which is triangular. */
+static void whiten(fl_block rows, fl_block whitening) {
+    int n = (int)rows.rows, m = (int)rows.cols;
+    if (rows.single)
+        cblas_strmm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, n, m, 1, whitening.data, m, rows.data, m);
+    else
+        cblas_dtrmm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, n, m, 1, whitening.data, m, rows.data, m);
+}
+
+static fl_status fill_factor(fl_context *ctx, fl_gram *gram) {
+    fl_block z = gram->values;
+    const fl_matrix *x = gram->x;
+    FL_POOL(pool, ctx);
+    fl_block whitening = fl_block_from(&pool, &gram->whitening, z.single);
+    fl_points known = fl_points_new(&pool, z.cols, x->cols, z.single);
+    FL_TRY(fl_check(ctx));
+    fl_points_fill(known, &gram->kernel, &gram->landmarks, gram->centre);
+    size_t run = (size_t)CLAMP(3e9 / (double)(z.cols * (x->cols + z.cols / 2) + 1), 16, 768);
+#pragma omp parallel
+    {
+        FL_POOL(own, ctx);
+        fl_points room = fl_points_new(&own, run, x->cols, z.single);
+#pragma omp for schedule(dynamic)
+        for (size_t top = 0; top < z.rows; top += run) {
+            if (!fl_proceed(ctx, top, z.rows) || z.cols == 0)
+                continue;
+            fl_matrix rows = fl_row_range(x, top, MIN(run, z.rows - top));
+            fl_block place = fl_block_rows(z, top, rows.rows);
+            fl_kernel_tile(&gram->kernel, fl_points_fill(room, &gram->kernel, &rows, gram->centre), known, place);
+            whiten(place, whitening);
+        }
+    }
+    return fl_check(ctx);
+}
+
+static void centre_factor(fl_gram *gram) {
+    fl_block z = gram->values;
+    for (size_t i = 0; i < z.rows; i++)
+        fl_block_add_row(z, i, 1 / (double)z.rows, gram->mean);
+#pragma omp parallel for
+    for (size_t i = 0; i < z.rows; i++) {
+        float *singles = fl_block_row(z, i);
+        double *doubles = fl_block_row(z, i);
+        for (size_t j = 0; j < z.cols; j++)
+            if (z.single)
+                singles[j] -= (float)gram->mean[j];
+            else
+                doubles[j] -= gram->mean[j];
+    }
+}
+
+fl_status fl_nystrom(fl_context *ctx, size_t count, bool single, fl_gram *gram) {
+    double n = (double)gram->x->rows, m = (double)count;
+    g_autofree char *job = g_strdup_printf("a kernel of %.0f rows on %.0f landmarks", n, m);
+    FL_TRY(fl_reserve(ctx, fmax(24 * m * m, n * m * (single ? 4 : 8)), job, "lower nystrom"));
+    FL_TRY(choose_landmarks(ctx, count, single, gram));
+    gram->values = fl_block_new(&gram->bulk, gram->x->rows, gram->landmarks.rows, single);
+    gram->mean = FL_NEW(&gram->pool, double, gram->landmarks.rows);
+    FL_TRY(fill_factor(ctx, gram));
+    centre_factor(gram);
+    return FL_OK;
+}
