@@ -1,0 +1,68 @@
+-- What the models behind a score have already seen of the rows being scored.
+local column = require "facelab.data.column"
+local dataset = require "facelab.data.dataset"
+local matrix = require "facelab.matrix"
+local step = require "facelab.fit.step"
+local util = require "facelab.util"
+
+local leaks = {}
+
+---@param ids Matrix
+---@param among? Matrix
+---@return integer
+local function overlap(ids, among)
+  return among and matrix.among(ids, among):sum() or 0
+end
+
+---@param data Dataset
+---@return Dataset
+local function scored(data)
+  return dataset.keep(data, dataset.labels(data):present())
+end
+
+---Refuses to score rows whose labels went into making their features.
+---@param lineage Model[]
+---@param test Dataset
+---@param pipeline string what is being evaluated, as code
+function leaks.refuse_lineage(lineage, test, pipeline)
+  local ids = scored(test).ids
+  for _, model in ipairs(lineage) do
+    local count = overlap(ids, model.seen and model.seen.labelled)
+    if count > 0 then
+      local first = util.positions(util.map(lineage, function(each) return each.seen ~= nil end))[true]
+      local codes = util.map(util.slice(lineage, first, #lineage), function(each) return step.code(step.new(each.name, each.options)) end)
+      util.fail("%s has seen the labels of %d of the rows to be scored, which would flatter the result. On the data as it was before, write\nfl.evaluate(%s | %s, data)",
+        model.name, count, table.concat(codes, " | "), pipeline)
+    end
+  end
+end
+
+---@param seen table what a model remembers
+---@param test Dataset
+---@return integer
+function leaks.training_rows(seen, test)
+  return overlap(scored(test).ids, seen.labelled)
+end
+
+---How many of the test subjects and test rows have their like in training.
+---@param seen table
+---@param test Dataset
+---@return integer? subjects nil unless both sides have subjects
+---@return integer twins
+function leaks.shared(seen, test)
+  local subjects = dataset.find_column(test, test.subject)
+  local both = subjects and seen.subjects and overlap(column.in_terms_of(subjects, seen.subjects):distinct(), seen.subjects.values)
+  return both, overlap(test.twins, seen.twins)
+end
+
+---The steps that learned, without labels, from rows that are scored.
+---@param lineage Model[]
+---@param test Dataset
+---@return string[]
+function leaks.unsupervised(lineage, test)
+  return util.pluck(util.filter(lineage, function(model)
+    return model.name ~= "concat" and overlap(test.ids, model.seen and model.seen.ids) > 0
+  end), "name")
+end
+
+return leaks

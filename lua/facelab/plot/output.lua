@@ -1,0 +1,139 @@
+-- Running gnuplot, and getting its picture to a file or onto the terminal.
+local core = require "facelab.core"
+local progress = require "facelab.progress"
+local screen = require "facelab.show.screen"
+local util = require "facelab.util"
+
+---A script in its two forms, and the picture's size in pixels.
+---@class Drawing
+---@field script fun(as_text: boolean): string[] as text, one script for each panel
+---@field width integer
+---@field height integer
+---@field needs_pixels? boolean
+---@field enhanced? boolean
+
+local output = {}
+
+output.TERMINALS = { "text", "sixel", "kitty", "iterm", "window" }
+
+---@param source string
+---@param flag? string
+---@return string
+local function gnuplot(source, flag)
+  if not core.find_program("gnuplot") then util.fail("plots need gnuplot, which was not found; on Debian, install the package gnuplot-nox") end
+  local succeeded, picture, errors = core.run(util.join({ "gnuplot", "-d" }, { flag }, { "/dev/stdin" }), "set encoding utf8\n" .. source)
+  local last = errors:match("([^\n]+)%s*$")
+  if not succeeded then util.fail("gnuplot: %s", last and last:gsub('^"/dev/stdin" line %d+: ', "") or "it stopped without a message") end
+  for line in errors:gmatch("[^\n]+") do
+    if not line:find("empty %a+ range") then progress.say("gnuplot: %s", (line:gsub('^"/dev/stdin" line %d+: ', ""))) end
+  end
+  return picture
+end
+
+---@param drawing Drawing
+---@param terminal string with W and H for the size
+---@param scale? number
+---@return string
+local function picture_script(drawing, terminal, scale)
+  local size = { W = util.number(drawing.width * (scale or 1), 5), H = util.number(drawing.height * (scale or 1), 5) }
+  return ("set terminal %s %s\n%s"):format(terminal:gsub("%f[%w][WH]%f[%W]", size), drawing.enhanced and "" or "noenhanced", drawing.script(false)[1])
+end
+
+local PNG = "pngcairo size W, H font 'sans,11' background '#ffffff'"
+
+local FILE_TYPES = {
+  png = function(drawing) return gnuplot(picture_script(drawing, PNG)) end,
+  svg = function(drawing) return gnuplot(picture_script(drawing, "svg size W, H font 'sans,13' background '#ffffff'")) end,
+  pdf = function(drawing) return gnuplot(picture_script(drawing, "pdfcairo size W, H font 'sans,13'", 1 / 130)) end,
+  gp = function(drawing)
+    return "# gnuplot this.gp > picture.png\nset encoding utf8\n" .. picture_script(drawing, PNG)
+  end,
+}
+
+---@param drawing Drawing
+---@param path string
+function output.to_file(drawing, path)
+  local make = FILE_TYPES[path:lower():match("%.([^./]*)$") or ""] or util.fail("a plot's file must end in .png, .svg, .pdf or .gp, and %s does not", path)
+  core.write_file(path, make(drawing))
+end
+
+---@type string?
+local detected
+
+---@return string
+local function detect_terminal()
+  local term, program = os.getenv("TERM") or "", os.getenv("TERM_PROGRAM") or ""
+  if not core.terminal_size(1) or term == "dumb" then return "text" end
+  local multiplexed = os.getenv("TMUX") or term:find("^screen")
+  if not multiplexed and (term:find("kitty") or term:find("ghostty") or os.getenv("KITTY_WINDOW_ID")) then return "kitty" end
+  if not multiplexed and (program == "iTerm.app" or program == "WezTerm" or os.getenv("LC_TERMINAL") == "iTerm2") then return "iterm" end
+  io.stdout:flush()
+  detected = detected or (term:find("sixel") or (core.terminal_attributes() or ""):find(";4[;c]")) and "sixel" or "text"
+  return detected
+end
+
+---The drawing, made no larger than the window.
+---@param drawing Drawing
+---@return Drawing
+local function fitted(drawing)
+  local columns, rows, width, height = core.terminal_size(1)
+  if not columns then return drawing end
+  local scale = math.min(1.5, (width > 0 and width or 8 * columns) / drawing.width, 0.85 * (height > 0 and height or 17 * rows) / drawing.height)
+  return util.copy(drawing, { width = math.floor(drawing.width * scale), height = math.floor(drawing.height * scale) })
+end
+
+local SHOW = {}
+
+function SHOW.text(drawing)
+  if drawing.needs_pixels then
+    local name = os.tmpname()
+    local _ <close> = util.on_exit(function() os.remove(name) end)
+    local path = ("%s-facelab/plot.png"):format(name) -- in a folder that only the user can read
+    core.make_folder(path:match("^(.*)/"))
+    output.to_file(drawing, path)
+    return ("This terminal shows no pictures, so it was written to %s\n"):format(path)
+  end
+  local columns, rows = core.terminal_size(1)
+  local terminal = ("set terminal dumb size %d, %d nofeed noenhanced %s\n"):format(math.min(columns or 80, 160) - 1,
+    math.max(math.min((rows or 27) - 3, 40), 12), screen.has_colour(1) and "ansi256" or "mono")
+  return table.concat(util.map(drawing.script(true), function(source) return (gnuplot(terminal .. source):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("\n+$", "\n")) end))
+end
+
+function SHOW.sixel(drawing)
+  return gnuplot(picture_script(fitted(drawing), "sixelgd size W, H truecolor font 'sans,10' scroll")) .. "\n"
+end
+
+function SHOW.kitty(drawing)
+  local encoded, parts = core.base64(FILE_TYPES.png(fitted(drawing))), {}
+  for at = 1, #encoded, 4096 do
+    parts[#parts + 1] = ("\27_G%sm=%d;%s\27\\"):format(at == 1 and "a=T,f=100,q=2," or "", at + 4096 <= #encoded and 1 or 0, encoded:sub(at, at + 4095))
+  end
+  return table.concat(parts) .. "\n"
+end
+
+function SHOW.iterm(drawing)
+  local png = FILE_TYPES.png(fitted(drawing))
+  return ("\27]1337;File=inline=1;size=%d:%s\a\n"):format(#png, core.base64(png))
+end
+
+function SHOW.window(drawing)
+  local known = " " .. gnuplot("set print '-'; print GPVAL_TERMINALS") .. " "
+  local terminal = util.filter({ "qt", "wxt", "x11" }, function(name) return known:find("%s" .. name .. "%s") end)[1]
+  if not terminal then util.fail("this gnuplot has no window; on Debian, install the package gnuplot-qt") end
+  if not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")) then util.fail("there is no display to open a window on") end
+  gnuplot(picture_script(drawing, terminal .. " size W, H"), "--persist")
+  return ""
+end
+
+---@param drawing Drawing
+---@param wanted {terminal: string?}
+function output.to_terminal(drawing, wanted)
+  local terminal = wanted.terminal or os.getenv("FACELAB_TERMINAL") or detect_terminal()
+  if not SHOW[terminal] then util.fail("FACELAB_TERMINAL must be one of %s", table.concat(output.TERMINALS, ", ")) end
+  local text = SHOW[terminal](drawing)
+  core.hide_progress()
+  io.stdout:write(text)
+  io.stdout:flush()
+end
+
+return output

@@ -1,0 +1,212 @@
+-- Errors, lists and text: the small things that every module needs.
+local util = {}
+
+---Raises an error meant for the user. The shell adds the place in their script.
+---@param format string
+---@param ... any
+function util.fail(format, ...)
+  error(format:format(...), 0)
+end
+
+---Calls `action`, and puts `label` before the message of any error.
+---@param label string
+---@param action function
+---@param ... any
+---@return any, any
+function util.blame(label, action, ...)
+  local ok, first, second = pcall(action, ...)
+  if ok then return first, second end
+  local is_plain = type(first) == "string" and not first:find("interrupted!?$")
+  error(is_plain and label .. ": " .. first or first, 0)
+end
+
+---A value for a `<close>` variable, which runs `action` however its block ends.
+---@param action function
+---@return table
+function util.on_exit(action)
+  return setmetatable({}, { __close = action })
+end
+
+---@param source table
+---@param changes? table
+---@return table
+function util.copy(source, changes)
+  local copy = {}
+  for key, value in next, source do copy[key] = value end
+  for key, value in next, changes or {} do copy[key] = value end
+  return copy
+end
+
+---@param list any[]
+---@param transform fun(value: any, index: integer): any
+---@return any[]
+function util.map(list, transform)
+  local mapped = {}
+  for i, value in ipairs(list) do mapped[i] = transform(value, i) end
+  return mapped
+end
+
+---@param list any[]
+---@param keep fun(value: any, index: integer): any
+---@return any[]
+function util.filter(list, keep)
+  local kept = {}
+  for i, value in ipairs(list) do
+    if keep(value, i) then kept[#kept + 1] = value end
+  end
+  return kept
+end
+
+---@param ... any[]
+---@return any[]
+function util.join(...)
+  local joined = {}
+  for _, list in ipairs { ... } do table.move(list, 1, #list, #joined + 1, joined) end
+  return joined
+end
+
+---@param list any[]
+---@param first integer
+---@param last integer
+---@return any[]
+function util.slice(list, first, last)
+  return table.move(list, first, math.min(last, #list), 1, {})
+end
+
+---@param list any[]
+---@param field any
+---@return any[]
+function util.pluck(list, field)
+  return util.map(list, function(item) return item[field] end)
+end
+
+---Each value's first position.
+---@param list any[]
+---@return table<any, integer>
+function util.positions(list)
+  local positions = {}
+  for i = #list, 1, -1 do positions[list[i]] = i end
+  return positions
+end
+
+---@param list any[]
+---@return any[]
+function util.unique(list)
+  local first = util.positions(list)
+  return util.filter(list, function(value, i) return first[value] == i end)
+end
+
+---The string keys, sorted.
+---@param map table
+---@return string[]
+function util.keys(map)
+  local keys = {}
+  for key in next, map do
+    if type(key) == "string" then keys[#keys + 1] = key end
+  end
+  table.sort(keys)
+  return keys
+end
+
+---"prefix1", "prefix2", ...
+---@param prefix string
+---@param count integer
+---@return string[]
+function util.numbered(prefix, count)
+  local names = {}
+  for k = 1, count do names[k] = prefix .. k end
+  return names
+end
+
+---@param text string
+---@param separator string one character
+---@return string[]
+function util.split(text, separator)
+  local parts = {}
+  for part in (text .. separator):gmatch("([^" .. separator .. "]*)[" .. separator .. "]") do parts[#parts + 1] = part end
+  return parts
+end
+
+---"1 row", "1,002 rows"
+---@param count number
+---@param noun string
+---@return string
+function util.count(count, noun)
+  local digits = ("%d"):format(count):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", "")
+  return digits .. " " .. noun .. (count == 1 and "" or noun:find("s$") and "es" or "s")
+end
+
+---The first few of a list, with the rest counted.
+---@param list any[]
+---@param most integer
+---@return string
+function util.some(list, most)
+  local shown = table.concat(util.map(util.slice(list, 1, most), tostring), ", ")
+  return #list > most and ("%s and %d more"):format(shown, #list - most) or shown
+end
+
+---A number with at most `digits` significant digits and a point, whatever the locale.
+---@param value number
+---@param digits integer
+---@return string
+function util.number(value, digits)
+  if math.type(value) == "integer" then return tostring(value) end
+  return (("%." .. digits .. "g"):format(value):gsub(",", "."))
+end
+
+---The shortest such text that reads back as the same number.
+---@param value number
+---@return string
+function util.exact(value)
+  local short = util.number(value, 15)
+  return tonumber(short) == value and short or util.number(value, 17)
+end
+
+---Edits between two words, an exchange of neighbours counting as one.
+---@param a string
+---@param b string
+---@return integer
+local function distance(a, b)
+  local older, old = {}, {}
+  for j = 0, #b do old[j] = j end
+  for i = 1, #a do
+    local new = { [0] = i }
+    for j = 1, #b do
+      new[j] = math.min(old[j] + 1, new[j - 1] + 1, old[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
+      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+        new[j] = math.min(new[j], older[j - 2] + 1)
+      end
+    end
+    older, old = old, new
+  end
+  return old[#b]
+end
+
+---@param word string
+---@param candidates string[]
+---@return string?
+function util.nearest(word, candidates)
+  local best, least = nil, math.min(#word // 3, 2) + (#word > 1 and 2 or 1)
+  word = word:lower()
+  for _, candidate in ipairs(candidates) do
+    local lower = candidate:lower()
+    local apart = math.abs(#lower - #word) < least and distance(word, lower) or least
+    if math.min(#word, #lower) >= 3 and (lower:find(word, 1, true) == 1 or word:find(lower, 1, true) == 1) then
+      apart = math.min(apart, 2)
+    end
+    if apart < least and apart < math.max(#word, #lower) then best, least = candidate, apart end
+  end
+  return best
+end
+
+---The end of a message about an unknown name: the likely one, or else those that exist.
+---@param word any
+---@param candidates string[]
+---@return string
+function util.suggest(word, candidates)
+  local nearest = util.nearest(tostring(word), candidates)
+  if nearest then return ("; did you mean '%s'?"):format(nearest) end
+  return #candidates > 0 and "; there are " .. util.some(candidates, 12) or ""
+end
+
+return util
