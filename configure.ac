@@ -25,6 +25,8 @@ AS_IF([test -z "$PKG_CONFIG"], [FL_MISSING([pkg-config], [pkg-config])])
 FL_REQUIRE([lua5.4], [liblua5.4-dev])
 fl_modules=
 FL_REQUIRE([gio-2.0 >= 2.68], [libglib2.0-dev])
+FL_REQUIRE([libturbojpeg], [libturbojpeg0-dev])
+FL_REQUIRE([libexif], [libexif-dev])
 FL_REQUIRE([gdk-pixbuf-2.0], [libgdk-pixbuf-2.0-dev])
 FL_REQUIRE([openblas], [libopenblas-openmp-dev])
 FL_REQUIRE([lapacke], [liblapacke-dev])

@@ -3,6 +3,7 @@
 import gzip
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,13 +58,12 @@ class Inputs:
 
     def photographs(self, source: str, count: int) -> Input:
         """A folder of JPEG files, with landmarks unless they are crops."""
-        from pictures import draw_folder
-
         if self.data and source != "drawn":
             return {"fgnet": "FG-NET", "utkface": "UTKFace"}[source], self.data.resolve() / source
         path = self.folder / f"photographs-{count}"
         if not path.exists():
-            draw_folder(path, self.faces("drawn", count, "pixels")[1])
+            faces = self.faces("drawn", count, "pixels")[1]
+            subprocess.run([sys.executable, HERE / "pictures.py", path, faces], check=True)
         return f"{count:,} drawn photographs", path
 
     def file(self, rows: int, width: int, extension: str) -> Input:

@@ -42,6 +42,12 @@ def same_picks(ours: np.ndarray, peer: np.ndarray) -> tuple[bool, str]:
     return agreeing == len(peer), f"{agreeing} of {len(peer)} picks, in order"
 
 
+def same_start(ours: np.ndarray, peer: np.ndarray) -> tuple[bool, str]:
+    """scikit-learn's LAR leaves the least-angle path once a coefficient crosses 0."""
+    agreeing = int(np.cumprod(ours[: len(peer)] == peer).sum())
+    return agreeing >= 5, f"the first {agreeing} picks, until it flips a sign"
+
+
 def same_axes(ours: np.ndarray, peer: np.ndarray) -> tuple[bool, str]:
     """Each column up to its sign, scale and shift."""
     a, b = ((scores - scores.mean(0)) / scores.std(0) for scores in (ours, peer))
@@ -115,7 +121,7 @@ JOBS: dict[str, Job] = {
     "plo-tall": Job(BOTH, sizes(None, table(6000, 600), table(60000, 600)), alone=("large",)),
     "laplacian": Job(BOTH, WIDE),
     "fisher": Job(SK, WIDE),
-    "lar": Job(SK, WIDE),
+    "lar": Job(SK, WIDE, same_start),
     "adaboost": Job(SK, WIDE, unchecked("it splits by Gini and reuses features"), alone=("large",)),
     "rankboost": Job("NumPy, SciPy", WIDE),
     "fsed": Job(NP, WIDE, alone=("large",)),

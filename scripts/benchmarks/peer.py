@@ -79,7 +79,8 @@ def nystrom(X: Array, _: Array, X_test: Array) -> tuple[Array, Array]:
 
 
 def lar(X: Array, y: Array, dims: int) -> list[int]:
-    return lars_path(X, y - y.mean(), max_iter=dims, return_path=False)[1][:dims]
+    """Some of its steps add no feature."""
+    return lars_path(X, y - y.mean(), max_iter=dims * 4 // 3, return_path=False)[1][:dims]
 
 
 def study_fold(X: Array, y: Array, train: Array, test: Array) -> list[list[float]]:

@@ -1,6 +1,7 @@
 """The peers for images: OpenCV, scikit-image and SciPy, with every core."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -116,3 +117,7 @@ def draw_folder(folder: Path, faces: Path) -> None:
     for number, face in enumerate(crops(np.load(faces)["X"])):
         cv2.imwrite(str(folder / f"face{number:06}.jpg"), cv2.resize(face, (400, 480)))
         (folder / f"face{number:06}.pts").write_text(text)
+
+
+if __name__ == "__main__":
+    draw_folder(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -63,6 +63,10 @@ double fl_memory_available(void) {
     return fmax(room, 0);
 }
 
+double fl_memory_peak(void) {
+    return 1024 * number_in("/proc/self", "status", "VmHWM:", 0);
+}
+
 fl_status fl_reserve(fl_context *ctx, double bytes, const char *job, const char *advice) {
     double available = bytes < WORTH_CHECKING ? INFINITY : fl_memory_available();
     if (bytes <= available)

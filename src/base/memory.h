@@ -10,6 +10,9 @@ void *fl_allocate(fl_context *ctx, size_t count, size_t size);
  * address-space limit and FACELAB_MEMORY (in gigabytes) allow. */
 double fl_memory_available(void);
 
+/* The most bytes that this process has held. */
+double fl_memory_peak(void);
+
 /* Refuses a job that would not fit, before it starts. `advice` names the alternatives. */
 fl_status fl_reserve(fl_context *ctx, double bytes, const char *job, const char *advice);
 

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <gio/gio.h>
 #include <omp.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "bind/bind.h"
@@ -47,10 +46,8 @@ static int processors(lua_State *L) {
 
 /* The bytes still available, and the most that this process has held. */
 static int memory(lua_State *L) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
     lua_pushnumber(L, fl_memory_available());
-    lua_pushnumber(L, 1024.0 * (double)usage.ru_maxrss);
+    lua_pushnumber(L, fl_memory_peak());
     return 2;
 }
 

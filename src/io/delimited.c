@@ -167,7 +167,7 @@ static fl_status find_header(fl_context *ctx, const fl_text *text, const sample 
     const record *r = record_at(s, first);
     size_t numbers = 0, titled = 0, rising = 0, counting = 0;
     double value = 0, previous = -1;
-    *header = r->cells->len + 1 == s->width;
+    *header = false;
     for (size_t j = 0; j < r->cells->len; j++) {
         fl_cell_kind kind = kind_of(cell_at(r, j), decimal, &value);
         *header |= is_role_name(cell_at(r, j));

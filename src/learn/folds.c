@@ -53,11 +53,15 @@ static double crowding(const dealer *d, size_t group, size_t fold) {
     return (sum + size * (held[k + 1] + size / 2) / (double)d->rows) / d->shares[fold];
 }
 
+/* A fold that the group would take past its share is the last resort. */
 static size_t best_fold(const dealer *d, size_t group, bool must_be_empty) {
+    const double FULL = 1e18;
     size_t best = 0;
     double least = INFINITY;
     for (size_t fold = 0; fold < d->count; fold++) {
-        double cost = must_be_empty ? fl_row(&d->held, fold)[d->classes.count + 1] : crowding(d, group, fold);
+        double held = fl_row(&d->held, fold)[d->classes.count + 1];
+        double overflow = held + (double)fl_class_size(&d->groups, group) / 2 - d->shares[fold] * (double)d->rows;
+        double cost = must_be_empty ? held : overflow > 0 ? FULL * (1 + overflow) : crowding(d, group, fold);
         if (cost < least) {
             least = cost;
             best = fold;
@@ -75,12 +79,28 @@ static uint32_t *dealing_order(fl_pool *pool, const fl_classes *groups) {
     return keys ? fl_order(pool, keys, groups->count) : NULL;
 }
 
+/* Ordered labels are merged with their neighbours until the smallest fold can expect a few of each. */
+static fl_status find_strata(fl_pool *pool, const double *labels, bool ordinal, dealer *d) {
+    FL_TRY(fl_find_classes(pool, labels, d->rows, ordinal, &d->classes));
+    double smallest = 1, present = (double)d->classes.start[d->classes.count];
+    for (size_t fold = 0; fold < d->count; fold++)
+        smallest = fmin(smallest, d->shares[fold]);
+    double most = fmax(floor(present * smallest / 4), 4);
+    if (!ordinal || (double)d->classes.count <= most)
+        return FL_OK;
+    double *merged = FL_NEW(pool, double, d->rows);
+    FL_TRY(fl_check(pool->ctx));
+    for (size_t i = 0; i < d->rows; i++)
+        merged[i] = isnan(labels[i]) ? NAN : floor(most * (double)d->classes.start[d->classes.of_row[i]] / present);
+    return fl_find_classes(pool, merged, d->rows, false, &d->classes);
+}
+
 fl_status fl_deal_folds(fl_context *ctx, const double *groups, const double *labels, size_t n, bool ordinal,
                         const double *shares, size_t count, fl_matrix *folds) {
     FL_POOL(pool, ctx);
     dealer d = {.shares = shares, .count = count, .rows = n};
     FL_TRY(fl_find_classes(&pool, groups, n, false, &d.groups));
-    FL_TRY(fl_find_classes(&pool, labels, n, ordinal, &d.classes));
+    FL_TRY(find_strata(&pool, labels, ordinal, &d));
     d.held = fl_scratch(&pool, count, d.classes.count + 2);
     const uint32_t *order = dealing_order(&pool, &d.groups);
     FL_TRY(fl_check(ctx));

@@ -106,9 +106,10 @@ end
 ---@return table
 local function examine(plan, wanted)
   local first, facts = plan.candidates[1].what, { shared_subjects = plan.test.subject and 0 or nil, shared_rows = 0 }
-  if not plan.fitted then
-    leaks.refuse_lineage(util.join(plan.data.lineage, plan.test ~= plan.data and plan.test.lineage or {}), plan.test, step.code(plan.methods[1][2]))
-    facts.unsupervised = leaks.unsupervised(plan.data.lineage, plan.test)
+  if not (plan.fitted and wanted.training_rows) then
+    local lineage = util.unique(util.join(plan.data.lineage, plan.test.lineage))
+    leaks.refuse_lineage(lineage, plan.test, plan.fitted and step.code(step.behind(first)) or step.code(plan.methods[1][2]))
+    facts.unsupervised = leaks.unsupervised(lineage, plan.test)
   end
   local records = plan.fitted and {} or wanted.test and { fit.remember(plan.data, true) } or {}
   for _, candidate in ipairs(plan.fitted and plan.candidates or {}) do

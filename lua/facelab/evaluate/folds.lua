@@ -31,7 +31,7 @@ local function deal(data, groups, shares, seed)
       data.subject and ("the rows of each %s, and identical rows,"):format(data.subject) or "identical rows", util.count(groups:max() or 0, "group"))
   end
   core.seed(seed)
-  return core.deal_folds(groups, dataset.labels(data), shares, data.kind == "ordinal")
+  return core.deal_folds(groups, dataset.labels(data), core.matrix(shares) / core.matrix(shares):sum(), data.kind == "ordinal")
 end
 
 ---Each row's fold, the folds getting these shares of the rows.

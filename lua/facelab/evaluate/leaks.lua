@@ -30,9 +30,8 @@ function leaks.refuse_lineage(lineage, test, pipeline)
     local count = overlap(ids, model.seen and model.seen.labelled)
     if count > 0 then
       local first = util.positions(util.map(lineage, function(each) return each.seen ~= nil end))[true]
-      local codes = util.map(util.slice(lineage, first, #lineage), function(each) return step.code(step.new(each.name, each.options)) end)
       util.fail("%s has seen the labels of %d of the rows to be scored, which would flatter the result. On the data as it was before, write\nfl.evaluate(%s | %s, data)",
-        model.name, count, table.concat(codes, " | "), pipeline)
+        model.name, count, step.code(step.behind(util.slice(lineage, first, #lineage))), pipeline)
     end
   end
 end

@@ -109,6 +109,7 @@ local function fit_learning(each, data, run)
   return model.new {
     name = each.name,
     options = util.copy(learned.options, { dims = declaration.nested and settle_dims(each, learned.options.dims) or nil }),
+    given = each.options,
     state = learned.state,
     key = dataset.key(step.code(each, true), setting),
     state_key = state_key,
@@ -135,7 +136,7 @@ local function fit_step(each, data, run, wants_output)
   end
   local key = dataset.key(step.code(each, true))
   local fitted = model.new { name = each.name, options = each.options, key = key, state_key = key, lineage = data.lineage }
-  if declaration.fit then fitted.state = util.blame(each.name, declaration.fit, data, each.options, run) end
+  util.blame(each.name, inputs.check, declaration, dataset.keep(data, declaration.input == "features" and data.usable or nil))
   local _ <close> = progress.stage("")
   local output = declaration.training and util.blame(each.name, declaration.training, data, each.options, fitted)
   output = output or (wants_output or declaration.observe) and apply.one(fitted, data) or nil

@@ -12,6 +12,7 @@ local util = require "facelab.util"
 ---@class Model
 ---@field name string its step's
 ---@field options table as resolved
+---@field given? table the options as written
 ---@field state any what it learned
 ---@field key integer stands for the step, its options and what it learned from
 ---@field state_key integer the same for its state, which may serve several `dims`

@@ -37,8 +37,7 @@ local JOIN = {
     return apply.transform(fitted, data)
   end,
   ["step|model"] = function(left, right)
-    local codes = util.map(model.members(right), function(member) return step.code(step.new(member.name, member.options)) end)
-    util.fail("a step cannot be joined to a fitted model; :fit binds tighter than |, so write\n(%s | %s):fit(data)", step.code(left), table.concat(codes, " | "))
+    util.fail("a step cannot be joined to a fitted model; :fit binds tighter than |, so write\n(%s | %s):fit(data)", step.code(left), step.code(step.behind(right)))
   end,
 }
 

@@ -98,6 +98,13 @@ function step.pipeline(steps)
   return #steps == 1 and steps[1] or setmetatable(util.copy(steps), pipeline_metatable)
 end
 
+---The step or pipeline that some models were fitted from.
+---@param models table a model, a chain or a list of them
+---@return table
+function step.behind(models)
+  return step.pipeline(util.map(models[1] and models or { models }, function(model) return step.new(model.name, model.given or model.options) end))
+end
+
 ---A declared property that may depend on the options.
 ---@param each {name: string, options: table}
 ---@param property string

@@ -199,7 +199,7 @@ function photos.dataset(paths, wanted, annotations)
   if util.filter(points, function(path) return path end)[1] then
     images.landmarks, images.layout = core.read_shapes(points)
     local bare = util.positions(points)[false]
-    if bare then progress.say("%s of %d have no .pts file, such as %s", util.count(#paths - images.landmarks:columns(1):count(), "image"), #paths, names[bare]) end
+    if bare then progress.say("There is no .pts file for %d of the %d images, such as %s", #paths - images.landmarks:columns(1):count(), #paths, names[bare]) end
   end
   local twins = core.hash_files(paths)
   local ids = core.hash_rows(core.join { twins, core.matrix(util.map(paths, function(path) return core.hash(path:match("[^/]*$")) end)) })

@@ -96,11 +96,11 @@ function SHOW.text(drawing)
   local columns, rows = core.terminal_size(1)
   local terminal = ("set terminal dumb size %d, %d nofeed noenhanced %s\n"):format(math.min(columns or 80, 160) - 1,
     math.max(math.min((rows or 27) - 3, 40), 12), screen.has_colour(1) and "ansi256" or "mono")
-  return table.concat(util.map(drawing.script(true), function(source) return (gnuplot(terminal .. source):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("\n+$", "\n")) end))
+  return table.concat(util.map(drawing.script(true), function(source) return (gnuplot(terminal .. source):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s*$", "\n", 1)) end))
 end
 
 function SHOW.sixel(drawing)
-  return gnuplot(picture_script(fitted(drawing), "sixelgd size W, H truecolor font 'sans,10' scroll")) .. "\n"
+  return gnuplot(picture_script(fitted(drawing), "sixelgd size W, H truecolor font 'sans,10'")) .. "\n"
 end
 
 function SHOW.kitty(drawing)

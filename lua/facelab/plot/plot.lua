@@ -112,7 +112,10 @@ local function drawing_of(value, wanted)
     needs_pixels = util.filter(drawn, function(panel) return panel.needs_pixels end)[1] ~= nil,
     script = function(as_text)
       if not as_text then return { script.of(drawn, layout, false) } end
-      return util.map(panels(true), function(panel) return script.of({ panel }, layout, true) end)
+      return util.map(panels(true), function(panel, k)
+        local heading = #parts > 1 and k == 1 and layout.title
+        return script.of({ util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil }) }, layout, true)
+      end)
     end,
   }
 end

@@ -1,5 +1,6 @@
 -- Turns a figure into a gnuplot script. Users' text enters it only through `quote`.
 local core = require "facelab.core"
+local screen = require "facelab.show.screen"
 local util = require "facelab.util"
 
 ---@class Scale
@@ -97,7 +98,7 @@ local function scale_commands(name, scale, as_text)
   if scale.range then add("set %srange [%s:%s]", name, util.exact(scale.range[1]), util.exact(scale.range[2])) end
   if scale.ticks then
     add("set %stics (%s)", name, table.concat(util.map(scale.ticks, function(tick)
-      return script.quote(tostring(tick[1]):gsub("%%", "%%%%")) .. " " .. util.exact(tick[2]) -- a tick's label is a format
+      return script.quote(screen.cut(tostring(tick[1]), 40):gsub("%%", "%%%%")) .. " " .. util.exact(tick[2]) -- the label is a short format
     end), ", "))
   end
   return commands

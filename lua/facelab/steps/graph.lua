@@ -1,7 +1,6 @@
 -- The neighbour graph: a step of its own, and an option of the steps that use one.
 local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
-local inputs = require "facelab.fit.inputs"
 local memo = require "facelab.fit.memo"
 local step = require "facelab.fit.step"
 local types = require "facelab.types"
@@ -50,7 +49,6 @@ Li et al. print 2 sigma in the weight, which depends on the features' units and 
   example = "fl.plot(fl.simulate.moons{rows = 100} | fl.graph{k = 5})",
   training = function(data, options)
     local rows = dataset.keep(data, data.usable)
-    inputs.check(step.declaration("graph"), rows)
     local built = build(rows, options)
     if rows ~= data then
       local ends = util.map({ 1, 2 }, function(j) return core.gather_rows(data.usable:which(), built.edges:columns(j)) end)

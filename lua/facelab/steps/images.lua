@@ -3,7 +3,6 @@ local apply = require "facelab.fit.apply"
 local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
 local fit = require "facelab.fit.fit"
-local inputs = require "facelab.fit.inputs"
 local matrix = require "facelab.matrix"
 local progress = require "facelab.progress"
 local step = require "facelab.fit.step"
@@ -69,7 +68,7 @@ It uses dlib's HOG detector and shape predictor, on every core. It finds faces t
   training = function(data, options, fitted)
     if not options.all then return nil end
     local _ <close> = progress.stage("detect")
-    local faces = find_faces(data.images or util.fail("it needs images"), true)
+    local faces = find_faces(data.images, true)
     local repeated = dataset.take(dataset.derive(data, { whole = false }), faces:columns(1))
     return apply.assemble(fitted, repeated, with_landmarks(repeated, faces))
   end,
@@ -169,7 +168,6 @@ step.declare("mirror", {
   input = "images",
   example = "print(#(fl.simulate.faces{subjects = 3} | fl.mirror()))",
   training = function(data)
-    inputs.check(step.declaration("mirror"), data)
     if not data.whole then return doubled(data) end
     local whole, positions = doubled(data.whole), core.join({ data.positions, data.positions + #data.whole }, true)
     return dataset.derive(doubled(data), { whole = whole, positions = positions, key = dataset.key(whole.key, positions) })
