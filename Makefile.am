@@ -72,5 +72,14 @@ core_tests_LDADD = libcore.la -lcmocka -lsvm
 check-local: facelab all-local $(check_PROGRAMS)
 	$(srcdir)/tests/run $(abs_builddir)
 
+installcheck-local:
+	cd "$$(mktemp -d)" && $(DESTDIR)$(bindir)/facelab --example age-study subjects=6 rows=30 && \
+	  LUA_CPATH='$(DESTDIR)$(luaexecdir)/?.so' $(LUA) -e 'print(require("facelab").version)' && \
+	  rm -r "$$PWD"
+
+lint-flags:
+	@echo -std=gnu11 $(OPENMP_CFLAGS) -D_GNU_SOURCE -I$(abs_srcdir)/src $(CORE_CFLAGS) $(LUA_CFLAGS) \
+	  $(MPI_CFLAGS) '-DFL_MODULE_FOLDER=""' '-DPACKAGE_VERSION=""'
+
 EXTRA_DIST = $(lua_library) lua/types docs/images scripts tests
 CLEANFILES = resources.c resources.xml facelab*.so

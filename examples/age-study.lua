@@ -25,7 +25,9 @@ for name, selector in pairs(selectors) do
   methods[name] = features | selector { dims = dims, unlabelled = false } | fl.train.ohrank()
 end
 if given.protocol then
-  methods["AdaBoost + SVM"] = features | fl.select.adaboost { dims = dims } | fl.train.svm { kernel = "rbf" }
+  methods["AdaBoost + SVM"] = features
+    | fl.select.adaboost { dims = dims }
+    | fl.train.svm { kernel = "rbf" }
 end
 
 local result = fl.evaluate(methods, data, options)

@@ -13,9 +13,16 @@ for _, descriptor in ipairs(data.images and { "bif", "hog", "lbp" } or { "table"
   local features = data.images and data | fl.extract[descriptor]() or data
   local methods = {}
   for _, projection in ipairs { "kpca", "skpca", "klda" } do
-    local pipeline = fl.impute() | fl.scale() | fl.project[projection]() | fl.scale() | fl.train.svm()
+    local pipeline = fl.impute()
+      | fl.scale()
+      | fl.project[projection]()
+      | fl.scale()
+      | fl.train.svm()
     table.insert(methods, { projection:upper(), pipeline })
-    table.insert(methods, { projection:upper() .. ", 5 of " .. size, fl.ensemble(pipeline, { size = size }) })
+    table.insert(
+      methods,
+      { projection:upper() .. ", 5 of " .. size, fl.ensemble(pipeline, { size = size }) }
+    )
   end
   local result = fl.evaluate(methods, features, options)
   print(("\n%-20s accuracy  seconds"):format(descriptor:upper()))

@@ -6,19 +6,20 @@ local fl = require "facelab"
 local study = require "facelab.study"
 
 local given = study.arguments(arg)
-local data = study.data(given, "gender")
-if data.images and not data.images.landmarks then
-  data = data | fl.detect()
-end
+local data = study.landmarks(study.data(given, "gender"))
 
 local features = study.features(data, fl.extract.aam())
 local classifier = fl.scale() | fl.train.svm { C = fl.tune { 1, 0.01 } }
 
-local result = fl.evaluate({
-  { "KPCA", features | fl.project.kpca() | classifier },
-  { "SKPCA", features | fl.project.skpca() | classifier },
-  { "KLDA", features | fl.project.klda() | classifier },
-}, data, { folds = data.subject and "lopo" or 10, seed = given.seed, checkpoint = given.checkpoint })
+local result = fl.evaluate(
+  {
+    { "KPCA", features | fl.project.kpca() | classifier },
+    { "SKPCA", features | fl.project.skpca() | classifier },
+    { "KLDA", features | fl.project.klda() | classifier },
+  },
+  data,
+  { folds = data.subject and "lopo" or 10, seed = given.seed, checkpoint = given.checkpoint }
+)
 
 print(result)
 study.plot(given, "gender-lopo", result, { kind = result[1].auc and "roc" or "bars" })

@@ -12,15 +12,21 @@ local dealing = false
 
 ---Joins the other ranks, if a launcher started several.
 function cluster.start()
-  local size = tonumber(os.getenv("OMPI_COMM_WORLD_SIZE") or os.getenv("PMI_SIZE") or os.getenv("PMIX_RANK") and 2 or 1)
+  local size = tonumber(
+    os.getenv("OMPI_COMM_WORLD_SIZE") or os.getenv("PMI_SIZE") or os.getenv("PMIX_RANK") and 2 or 1
+  )
   if size < 2 then return end
-  local path = core.find_module("mpi") or util.fail("facelab was built without MPI; install libopenmpi-dev and build it again")
+  local path = core.find_module("mpi")
+    or util.fail("facelab was built without MPI; install libopenmpi-dev and build it again")
   assert(package.loadlib(path, "*")) -- MPI's own plug-ins need its symbols
   mpi = assert(package.loadlib(path, "luaopen_facelab_mpi"))() --[[@as table]]
   cluster.rank, cluster.size = mpi.start()
   progress.silent = cluster.rank > 0
-  local neighbours = tonumber(os.getenv("OMPI_COMM_WORLD_LOCAL_SIZE") or os.getenv("MPI_LOCALNRANKS") or 1)
-  if not os.getenv("OMP_NUM_THREADS") then core.threads(math.max(math.min(core.threads(), core.processors() // neighbours), 1)) end
+  local neighbours =
+    tonumber(os.getenv("OMPI_COMM_WORLD_LOCAL_SIZE") or os.getenv("MPI_LOCALNRANKS") or 1)
+  if not os.getenv("OMP_NUM_THREADS") then
+    core.threads(math.max(math.min(core.threads(), core.processors() // neighbours), 1))
+  end
 end
 
 ---@param status integer anything but 0 ends every rank
@@ -36,7 +42,9 @@ end
 function cluster.on_first(action)
   if not mpi or dealing then return cluster.rank == 0 and action() or nil end
   local done, value = true, nil
-  if cluster.rank == 0 then done, value = pcall(action) end
+  if cluster.rank == 0 then
+    done, value = pcall(action)
+  end
   local problem = mpi.broadcast(0, cluster.rank == 0 and (done and "" or tostring(value)) or nil)
   if problem ~= "" then error(problem, 0) end
   return value
@@ -62,7 +70,12 @@ end
 ---@return any[]
 local function run_own_share(module, count, action)
   dealing = true
-  local done, values = pcall(run_range, count * cluster.rank // cluster.size + 1, count * (cluster.rank + 1) // cluster.size, action)
+  local done, values = pcall(
+    run_range,
+    count * cluster.rank // cluster.size + 1,
+    count * (cluster.rank + 1) // cluster.size,
+    action
+  )
   dealing = false
   if done then return values end
   core.hide_progress()

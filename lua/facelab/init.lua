@@ -7,7 +7,17 @@ local plot = require "facelab.plot.plot"
 local step = require "facelab.fit.step"
 local util = require "facelab.util"
 
-for _, family in ipairs { "images", "extract", "aam", "prepare", "graph", "select", "project", "train", "combine" } do
+for _, family in ipairs {
+  "images",
+  "extract",
+  "shape",
+  "prepare",
+  "graph",
+  "select",
+  "project",
+  "train",
+  "combine",
+} do
   require("facelab.steps." .. family)
 end
 
@@ -36,7 +46,14 @@ local fl = util.copy(step.constructors, {
 ---@param count? integer
 ---@return integer
 function fl.threads(count)
-  return core.threads(count and options.check_one("fl.threads", { "the count", type = "integer", min = 1, max = 1024 }, count))
+  return core.threads(
+    count
+      and options.check_one(
+        "fl.threads",
+        { "the count", type = "integer", min = 1, max = 1024 },
+        count
+      )
+  )
 end
 
 ---@return number, number
@@ -45,9 +62,22 @@ function fl.memory()
   return peak, available
 end
 
-manual.add(fl.clock, { name = "fl.clock", summary = "Wall time in seconds, from an arbitrary start.", example = "started = fl.clock()\nprint(fl.clock() - started)" })
-manual.add(fl.threads, { name = "fl.threads", usage = "fl.threads([count])", summary = "How many threads facelab uses; given a count, sets that first.", example = "print(fl.threads())" })
-manual.add(fl.memory, { name = "fl.memory", summary = "The most memory that this process has held, and how much more it may take, in bytes.", example = "print(fl.memory())" })
+manual.add(fl.clock, {
+  name = "fl.clock",
+  summary = "Wall time in seconds, from an arbitrary start.",
+  example = "started = fl.clock()\nprint(fl.clock() - started)",
+})
+manual.add(fl.threads, {
+  name = "fl.threads",
+  usage = "fl.threads([count])",
+  summary = "How many threads facelab uses; given a count, sets that first.",
+  example = "print(fl.threads())",
+})
+manual.add(fl.memory, {
+  name = "fl.memory",
+  summary = "The most memory that this process has held, and how much more it may take, in bytes.",
+  example = "print(fl.memory())",
+})
 
 require "facelab.shell.commands"
 

@@ -20,7 +20,14 @@ local matrix = {}
 for event, operator in pairs { __add = "+", __sub = "-", __mul = "*", __div = "/", __pow = "^" } do
   metatable[event] = function(left, right) return core.combine(left, operator, right) end
 end
-for name, operator in pairs { eq = "==", lt = "<", le = "<=", at_least = "max", at_most = "min", fill = "fill" } do
+for name, operator in pairs {
+  eq = "==",
+  lt = "<",
+  le = "<=",
+  at_least = "max",
+  at_most = "min",
+  fill = "fill",
+} do
   Matrix[name] = function(left, right) return core.combine(left, operator, right) end
 end
 for name, operator in pairs { gt = "<", ge = "<=" } do
@@ -52,9 +59,11 @@ function metatable.field(values, i)
   return values:row(i)
 end
 
-Matrix.shape, Matrix.get, Matrix.transpose, Matrix.dot = core.shape, core.at, core.transpose, core.product
+Matrix.shape, Matrix.get, Matrix.transpose, Matrix.dot =
+  core.shape, core.at, core.transpose, core.product
 Matrix.order = core.order
-Matrix.take, Matrix.columns, Matrix.which, Matrix.distinct = core.view_rows, core.columns, core.which, core.distinct
+Matrix.take, Matrix.columns, Matrix.which, Matrix.distinct =
+  core.view_rows, core.columns, core.which, core.distinct
 
 ---@return integer
 function Matrix:width() return (select(2, core.shape(self))) end
@@ -73,8 +82,21 @@ function Matrix:column(j) return core.list(core.columns(self, j)) end
 ---@return any[][]
 function Matrix:rows()
   local rows = {}
-  for i = 1, #self do rows[i] = self:row(i) end
+  for i = 1, #self do
+    rows[i] = self:row(i)
+  end
   return rows
+end
+
+---The same values, row by row, in another shape.
+---@param rows integer
+---@param cols integer
+---@return Matrix
+function Matrix:reshape(rows, cols)
+  if rows * cols ~= #self * self:width() then
+    util.fail("a %d by %d matrix cannot become %s by %s", #self, self:width(), rows, cols)
+  end
+  return core.unpack(core.pack(self), rows, cols)
 end
 
 ---@param share number
@@ -90,16 +112,16 @@ function Matrix:median() return self:quantile(0.5) end
 ---@param right? integer
 ---@return Matrix
 function Matrix:slice(top, bottom, left, right)
-  return self:take(matrix.range(top or 1, bottom or #self)):columns(matrix.range(left or 1, right or self:width()))
+  return self
+    :take(matrix.range(top or 1, bottom or #self))
+    :columns(matrix.range(left or 1, right or self:width()))
 end
 
 ---A column of the whole numbers from `first` to `last`.
 ---@param first integer
 ---@param last integer
 ---@return Matrix
-function matrix.range(first, last)
-  return core.filled(math.max(last - first + 1, 0), 1, first, 1)
-end
+function matrix.range(first, last) return core.filled(math.max(last - first + 1, 0), 1, first, 1) end
 
 ---A column of `count` missing values.
 ---@param count integer
@@ -142,7 +164,7 @@ manual.add(matrix.new, {
   details = [[
 The operators + - * / ^ work value by value; a single row, column or number is repeated to fit.
 Access: #m, m[i], :shape(), :get(i, j), :row(i), :column(j), :rows(), :list().
-Parts: :take(rows), :columns(list), :slice(top, bottom, left, right), :transpose().
+Parts: :take(rows), :columns(list), :slice(top, bottom, left, right), :transpose(), :reshape(rows, columns).
 Statistics of each column, skipping missing values: :count(), :sum(), :mean(), :std(), :min(), :max(), :median(), :quantile(share). They give one row, or a number for one column.
 Functions: :abs(), :sqrt(), :exp(), :log(), :cos(), :round(), :at_least(x), :at_most(x), :fill(x), :distinct(); :order() lists the positions of the values, ascending.
 Tests, as 1 or 0: :eq(x), :lt(x), :le(x), :gt(x), :ge(x), :present(); :which() lists where the ones are.

@@ -18,15 +18,18 @@ local options = {}
 ---@param option Option
 ---@return string
 local function type_of(option)
-  return option.type or math.type(option.default) == "integer" and "integer"
-    or option.default ~= nil and type(option.default) or "any"
+  return option.type
+    or math.type(option.default) == "integer" and "integer"
+    or option.default ~= nil and type(option.default)
+    or "any"
 end
 
 ---@param value any
 ---@return string
 local function quoted(value)
   if type(value) == "string" then return ('"%s"'):format(value) end
-  return (type(value) == "number" or type(value) == "boolean") and tostring(value) or types.describe(value)
+  return (type(value) == "number" or type(value) == "boolean") and tostring(value)
+    or types.describe(value)
 end
 
 ---What the option takes, in words.
@@ -34,9 +37,17 @@ end
 ---@return string
 function options.describe(option)
   if option.choices then return table.concat(util.map(option.choices, quoted), " or ") end
-  local words = { integer = "a whole number", boolean = "true or false", any = "anything", table = "a list" }
-  local text = type_of(option):gsub("%a+", function(name) return words[name] or "a " .. name end):gsub("|", " or ")
-  for _, bound in ipairs { { "min", " from " }, { "above", " above " }, { "max", " up to " }, { "below", " and below " } } do
+  local words =
+    { integer = "a whole number", boolean = "true or false", any = "anything", table = "a list" }
+  local text = type_of(option)
+    :gsub("%a+", function(name) return words[name] or "a " .. name end)
+    :gsub("|", " or ")
+  for _, bound in ipairs {
+    { "min", " from " },
+    { "above", " above " },
+    { "max", " up to " },
+    { "below", " and below " },
+  } do
     if option[bound[1]] then text = text .. bound[2] .. option[bound[1]] end
   end
   return text
@@ -46,8 +57,10 @@ end
 ---@param value number
 ---@return boolean
 local function in_range(option, value)
-  return value > (option.above or -math.huge) and value < (option.below or math.huge)
-    and value >= (option.min or value) and value <= (option.max or value)
+  return value > (option.above or -math.huge)
+    and value < (option.below or math.huge)
+    and value >= (option.min or value)
+    and value <= (option.max or value)
 end
 
 ---@param option Option
@@ -73,7 +86,13 @@ end
 function options.check_one(caller, option, value)
   local admitted = admit(option, value)
   if admitted == nil then
-    util.fail("%s: %s must be %s, not %s", caller, option[1], options.describe(option), quoted(value))
+    util.fail(
+      "%s: %s must be %s, not %s",
+      caller,
+      option[1],
+      options.describe(option),
+      quoted(value)
+    )
   end
   return admitted
 end
@@ -87,19 +106,27 @@ end
 function options.check(caller, declared, given, with_axes)
   local names = util.pluck(declared, 1)
   if given ~= nil and (types.of(given) ~= "table" or given[1] ~= nil) then
-    util.fail("%s takes named options%s, and was given %s", caller,
-      names[1] and (", as in {%s = ...}"):format(names[1]) or "", types.of(given) == "table" and "a list" or quoted(given))
+    util.fail(
+      "%s takes named options%s, and was given %s",
+      caller,
+      names[1] and (", as in {%s = ...}"):format(names[1]) or "",
+      types.of(given) == "table" and "a list" or quoted(given)
+    )
   end
   local known, checked = util.positions(names), {}
   for _, name in ipairs(util.keys(given or {})) do
-    if not known[name] then util.fail("%s has no option '%s'%s", caller, name, util.suggest(name, names)) end
+    if not known[name] then
+      util.fail("%s has no option '%s'%s", caller, name, util.suggest(name, names))
+    end
   end
   for _, option in ipairs(declared) do
     local value = given and given[option[1]]
     if value == nil then
       value = option.default
     elseif with_axes and types.of(value) == "axis" then
-      for _, candidate in ipairs(value.values) do options.check_one(caller, option, candidate) end
+      for _, candidate in ipairs(value.values) do
+        options.check_one(caller, option, candidate)
+      end
     else
       value = options.check_one(caller, option, value)
     end

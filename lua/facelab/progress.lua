@@ -10,8 +10,13 @@ progress.silent = false
 local stack, said = {}, {}
 
 local function show()
-  local labels = util.filter(util.unique(util.pluck(stack, "label")), function(label) return label ~= "" end)
-  if not progress.silent then core.progress(table.concat(labels, ", "), stack[#stack].from, stack[#stack].to) end
+  local labels = util.filter(
+    util.unique(util.pluck(stack, "label")),
+    function(label) return label ~= "" end
+  )
+  if not progress.silent then
+    core.progress(table.concat(labels, ", "), stack[#stack].from, stack[#stack].to)
+  end
 end
 
 ---Enters a stage that is part `part` of `parts` of the present one. Hold the result in a `<close>` variable.

@@ -4,9 +4,7 @@ local util = {}
 ---Raises an error meant for the user. The shell adds the place in their script.
 ---@param format string
 ---@param ... any
-function util.fail(format, ...)
-  error(format:format(...), 0)
-end
+function util.fail(format, ...) error(format:format(...), 0) end
 
 ---Calls `action`, and puts `label` before the message of any error.
 ---@param label string
@@ -23,17 +21,19 @@ end
 ---A value for a `<close>` variable, which runs `action` however its block ends.
 ---@param action function
 ---@return table
-function util.on_exit(action)
-  return setmetatable({}, { __close = action })
-end
+function util.on_exit(action) return setmetatable({}, { __close = action }) end
 
 ---@param source table
 ---@param changes? table
 ---@return table
 function util.copy(source, changes)
   local copy = {}
-  for key, value in next, source do copy[key] = value end
-  for key, value in next, changes or {} do copy[key] = value end
+  for key, value in next, source do
+    copy[key] = value
+  end
+  for key, value in next, changes or {} do
+    copy[key] = value
+  end
   return copy
 end
 
@@ -42,7 +42,9 @@ end
 ---@return any[]
 function util.map(list, transform)
   local mapped = {}
-  for i, value in ipairs(list) do mapped[i] = transform(value, i) end
+  for i, value in ipairs(list) do
+    mapped[i] = transform(value, i)
+  end
   return mapped
 end
 
@@ -61,7 +63,9 @@ end
 ---@return any[]
 function util.join(...)
   local joined = {}
-  for _, list in ipairs { ... } do table.move(list, 1, #list, #joined + 1, joined) end
+  for _, list in ipairs { ... } do
+    table.move(list, 1, #list, #joined + 1, joined)
+  end
   return joined
 end
 
@@ -69,9 +73,7 @@ end
 ---@param first integer
 ---@param last integer
 ---@return any[]
-function util.slice(list, first, last)
-  return table.move(list, first, math.min(last, #list), 1, {})
-end
+function util.slice(list, first, last) return table.move(list, first, math.min(last, #list), 1, {}) end
 
 ---@param list any[]
 ---@param field any
@@ -85,7 +87,9 @@ end
 ---@return table<any, integer>
 function util.positions(list)
   local positions = {}
-  for i = #list, 1, -1 do positions[list[i]] = i end
+  for i = #list, 1, -1 do
+    positions[list[i]] = i
+  end
   return positions
 end
 
@@ -114,7 +118,9 @@ end
 ---@return string[]
 function util.numbered(prefix, count)
   local names = {}
-  for k = 1, count do names[k] = prefix .. k end
+  for k = 1, count do
+    names[k] = prefix .. k
+  end
   return names
 end
 
@@ -123,7 +129,9 @@ end
 ---@return string[]
 function util.split(text, separator)
   local parts = {}
-  for part in (text .. separator):gmatch("([^" .. separator .. "]*)[" .. separator .. "]") do parts[#parts + 1] = part end
+  for part in (text .. separator):gmatch("([^" .. separator .. "]*)[" .. separator .. "]") do
+    parts[#parts + 1] = part
+  end
   return parts
 end
 
@@ -168,11 +176,14 @@ end
 ---@return integer
 local function distance(a, b)
   local older, old = {}, {}
-  for j = 0, #b do old[j] = j end
+  for j = 0, #b do
+    old[j] = j
+  end
   for i = 1, #a do
     local new = { [0] = i }
     for j = 1, #b do
-      new[j] = math.min(old[j] + 1, new[j - 1] + 1, old[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
+      new[j] =
+        math.min(old[j] + 1, new[j - 1] + 1, old[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
       if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
         new[j] = math.min(new[j], older[j - 2] + 1)
       end
@@ -191,10 +202,15 @@ function util.nearest(word, candidates)
   for _, candidate in ipairs(candidates) do
     local lower = candidate:lower()
     local apart = math.abs(#lower - #word) < least and distance(word, lower) or least
-    if math.min(#word, #lower) >= 3 and (lower:find(word, 1, true) == 1 or word:find(lower, 1, true) == 1) then
+    if
+      math.min(#word, #lower) >= 3
+      and (lower:find(word, 1, true) == 1 or word:find(lower, 1, true) == 1)
+    then
       apart = math.min(apart, 2)
     end
-    if apart < least and apart < math.max(#word, #lower) then best, least = candidate, apart end
+    if apart < least and apart < math.max(#word, #lower) then
+      best, least = candidate, apart
+    end
   end
   return best
 end

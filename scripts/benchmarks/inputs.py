@@ -20,7 +20,7 @@ Input = tuple[str, Path]
 
 
 def people(rows: int, width: int, target: str) -> dict[str, np.ndarray]:
-    """Correlated features with a slowly falling spectrum, two of whose factors are age and gender."""
+    """Correlated features with a slowly falling spectrum; two of the factors are age and gender."""
     random = np.random.default_rng(rows + width)
     age, gender = random.integers(0, 70, rows), random.integers(0, 2, rows)
     factors = random.standard_normal((rows, 200))
@@ -44,14 +44,18 @@ class Inputs:
             np.savez(path, **people(rows, width, target))
         return f"{rows:,} × {width:,}", path
 
-    def faces(self, source: str, rows: int, what: str, width: int = 0, target: str = "age") -> Input:
-        """Features, or for "pixels" crops, of real faces if there are any and else of drawn ones."""
+    def faces(
+        self, source: str, rows: int, what: str, width: int = 0, target: str = "age"
+    ) -> Input:
+        """Features, or for "pixels" crops, of real faces if there are any, else of drawn ones."""
         real = self.data is not None and source != "drawn"
         path = self.folder / f"{source if real else 'drawn'}-{rows}-{what}-{width}-{target}.npz"
         origin = self.data.resolve() / source if self.data and real else ""
         if not path.exists():
             arguments = [origin, str(rows), what, str(width), target, path]
-            subprocess.run([FACELAB, HERE / "faces.lua", *arguments], check=True, capture_output=True)
+            subprocess.run(
+                [FACELAB, HERE / "faces.lua", *arguments], check=True, capture_output=True
+            )
         name = {"fgnet": "FG-NET", "utkface": "UTKFace"}[source] if real else "drawn"
         size = f" × {width:,}" if width else ""
         return f"{rows:,}{size} {name} {'faces' if what == 'pixels' else what.upper()}", path
@@ -78,11 +82,18 @@ class Inputs:
         if extension == "csv":
             pd.DataFrame(X.round(6)).add_prefix("x").assign(age=y).to_csv(path, index=False)
         elif extension == "csv.gz":
-            with open(self.file(rows, width, "csv")[1], "rb") as plain, gzip.open(path, "wb", 1) as packed:
+            with (
+                open(self.file(rows, width, "csv")[1], "rb") as plain,
+                gzip.open(path, "wb", 1) as packed,
+            ):
                 shutil.copyfileobj(plain, packed)
         elif extension == "arff":
-            names = "".join(f"@attribute {name} numeric\n" for name in [*(f"x{j}" for j in range(width)), "age"])
-            np.savetxt(path, np.c_[X, y], "%.6f", ",", header=f"@relation r\n{names}@data", comments="")
+            names = "".join(
+                f"@attribute {name} numeric\n" for name in [*(f"x{j}" for j in range(width)), "age"]
+            )
+            np.savetxt(
+                path, np.c_[X, y], "%.6f", ",", header=f"@relation r\n{names}@data", comments=""
+            )
         elif extension == "libsvm":
             dump_svmlight_file(X.round(6), y, str(path), zero_based=False)
         elif extension == "npy":

@@ -84,17 +84,31 @@ def photographs(source: str, count: int) -> Maker:
 
 
 def files(extension: str, rows: int) -> dict[str, Maker]:
-    small, paper, large = (lambda i, n=n: i.file(n, 200, extension) for n in (200, rows // 10, rows))
+    small, paper, large = (
+        lambda i, n=n: i.file(n, 200, extension) for n in (200, rows // 10, rows)
+    )
     return sizes(small, paper, large)
 
 
 WIDE = sizes(table(150, 300), faces("fgnet", 800, "bif", 3208, "groups"), table(2000, 12800))
 TALL = sizes(table(300, 50), table(6000, 600), table(60000, 600))
-LBP = sizes(table(600, 200, "gender"), faces("utkface", 12000, "lbp", 2478, "gender"), table(24000, 2478, "gender"))
+LBP = sizes(
+    table(600, 200, "gender"),
+    faces("utkface", 12000, "lbp", 2478, "gender"),
+    table(24000, 2478, "gender"),
+)
 AGES = sizes(table(400, 30, "age"), faces("utkface", 8000, "hog", 150), table(24000, 150, "age"))
-CLASSES = sizes(table(400, 30, "gender"), faces("utkface", 12000, "hog", 100, "gender"), table(36000, 100, "gender"))
-FEW_CROPS = sizes(faces("drawn", 60, "pixels"), faces("fgnet", 1002, "pixels"), faces("utkface", 10020, "pixels"))
-CROPS = sizes(faces("drawn", 60, "pixels"), faces("utkface", 12000, "pixels"), faces("drawn", 48000, "pixels"))
+CLASSES = sizes(
+    table(400, 30, "gender"),
+    faces("utkface", 12000, "hog", 100, "gender"),
+    table(36000, 100, "gender"),
+)
+FEW_CROPS = sizes(
+    faces("drawn", 60, "pixels"), faces("fgnet", 1002, "pixels"), faces("utkface", 10020, "pixels")
+)
+CROPS = sizes(
+    faces("drawn", 60, "pixels"), faces("utkface", 12000, "pixels"), faces("drawn", 48000, "pixels")
+)
 FGNET = sizes(photographs("drawn", 60), photographs("fgnet", 1002), photographs("drawn", 10020))
 UTKFACE = sizes(photographs("drawn", 60), photographs("utkface", 1002), photographs("drawn", 10020))
 STUDY = sizes(None, faces("fgnet", 1002, "bif", 3208, "groups"), None)
@@ -136,7 +150,9 @@ JOBS: dict[str, Job] = {
     "nystrom": Job(SK, LBP | {"large": table(120000, 600, "gender")}, same_scores(0.15)),
     "nystrom-train": Job(None, sizes(None, None, table(200000, 600, "gender"))),
     "ohrank": Job("LIBSVM", AGES, same_scores(0.005), alone=("large",)),
-    "semi-ohrank": Job("SciPy, LIBSVM", sizes(table(400, 30), table(14000, 150), None), same_scores(0.005)),
+    "semi-ohrank": Job(
+        "SciPy, LIBSVM", sizes(table(400, 30), table(14000, 150), None), same_scores(0.005)
+    ),
     "svm": Job("LIBLINEAR", CLASSES | {"large": table(120000, 100, "gender")}, same_scores(0.1)),
     "svm-rbf": Job("LIBSVM", CLASSES, same_scores(0.01)),
     "svr": Job("LIBSVM", AGES, same_scores(0.005)),
@@ -149,7 +165,9 @@ JOBS: dict[str, Job] = {
     "read-npz": Job(NP, files("npz", 250000), within(0)),
     "read-mat": Job("SciPy", files("mat", 250000), within(0)),
     "read-flab": Job(NP, files("flab", 250000), within(0)),
-    "write-csv": Job("pandas", TALL | {"large": table(20000, 600)}, unchecked("the tests read it back")),
+    "write-csv": Job(
+        "pandas", TALL | {"large": table(20000, 600)}, unchecked("the tests read it back")
+    ),
     "write-npz": Job(NP, TALL, unchecked("the tests read it back")),
     "write-mat": Job("SciPy", TALL, unchecked("the tests read it back")),
     "plot-scatter": Job("Matplotlib", POINTS, unchecked("a picture")),

@@ -42,7 +42,9 @@ def pair_bits(rows: Array) -> Array:
     ranks = rankdata(rows, axis=1, method="min").astype(np.int16)
     packed = []
     for block in np.array_split(ranks, -(-len(ranks) // 64)):
-        step = np.concatenate([block[:, i : i + 1] - block[:, i + 1 :] for i in range(block.shape[1] - 1)], 1)
+        step = np.concatenate(
+            [block[:, i : i + 1] - block[:, i + 1 :] for i in range(block.shape[1] - 1)], 1
+        )
         packed.append(np.hstack([np.packbits(step > 0, axis=1), np.packbits(step < 0, axis=1)]))
     bits = np.vstack(packed)
     return np.pad(bits, [(0, 0), (0, -bits.shape[1] % 8)]).view(np.uint64)
@@ -60,7 +62,9 @@ def order_lists(X: Array, y: Array) -> tuple[Array, Array, float]:
 
 def quantile_bins(X: Array, bins: int) -> Array:
     """A row for each feature."""
-    return np.ascontiguousarray((rankdata(X, axis=0, method="min").T.astype(np.intp) - 1) * bins // len(X))
+    return np.ascontiguousarray(
+        (rankdata(X, axis=0, method="min").T.astype(np.intp) - 1) * bins // len(X)
+    )
 
 
 class Information:
@@ -74,7 +78,9 @@ class Information:
 
     def __call__(self, code: Array) -> Array:
         size, term = len(self.cell) * 10 * self.codes, self.entropy
-        joint = np.bincount((self.offset + code).ravel(), minlength=size).reshape(-1, 10, self.codes)
+        joint = np.bincount((self.offset + code).ravel(), minlength=size).reshape(
+            -1, 10, self.codes
+        )
         return term[joint.sum(1)].sum(1) + term[joint.sum(2)].sum(1) - term[joint].sum((1, 2))
 
 
@@ -113,7 +119,10 @@ def fsed(X: Array, y: Array, dims: int) -> Array:
     for label in labels:
         own = place[y == label]
         width = np.maximum(1.06 * own.std(0) * len(own) ** -0.2, 0.5)
-        sums = np.array([np.exp(np.maximum(-0.5 * ((own - g) / width) ** 2, -60)).sum(0) for g in range(64)], float)
+        sums = np.array(
+            [np.exp(np.maximum(-0.5 * ((own - g) / width) ** 2, -60)).sum(0) for g in range(64)],
+            float,
+        )
         density.append(sums / sums.sum(0))
     entropy = [-(p * np.log2(p)).sum(0) for p in density]
     divergence, gaps = 0, 0
@@ -152,13 +161,17 @@ class OHRank(BaseEstimator):
         self.X_, self.gamma_, known = X, default_gamma(X), np.flatnonzero(~np.isnan(y))
         K, y = rbf_kernel(X, gamma=self.gamma_), y[known]
         if self.rho:
-            factors = la.lu_factor(np.eye(len(X)) + 2 * self.rho * (sp.csgraph.laplacian(graph(X)) @ K))
+            factors = la.lu_factor(
+                np.eye(len(X)) + 2 * self.rho * (sp.csgraph.laplacian(graph(X)) @ K)
+            )
             K = np.ascontiguousarray(la.lu_solve(factors, K[:, known], trans=1)[known])
         self.levels_ = levels = np.unique(y)
         self.duals_, self.offsets_ = np.zeros((len(X), len(levels) - 1)), []
         for k, (low, high) in enumerate(zip(levels[:-1], levels[1:], strict=True)):
             cost = np.where(y > low, y - low, high - y) / np.median(np.diff(levels))
-            svm = SVC(kernel="precomputed", C=self.C, cache_size=2000).fit(K, y > low, sample_weight=cost)
+            svm = SVC(kernel="precomputed", C=self.C, cache_size=2000).fit(
+                K, y > low, sample_weight=cost
+            )
             self.duals_[known[svm.support_], k] = svm.dual_coef_[0]
             self.offsets_.append(svm.intercept_[0])
         if self.rho:

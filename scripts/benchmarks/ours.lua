@@ -39,7 +39,9 @@ end
 
 for job, selector in pairs(fl.select) do
   jobs[job] = function(data)
-    return fl.matrix((fl.scale() | selector { dims = math.min(150, #data:names() // 2) }):fit(data).selected) - 1
+    return fl.matrix(
+      (fl.scale() | selector { dims = math.min(150, #data:names() // 2) }):fit(data).selected
+    ) - 1
   end
 end
 
@@ -57,17 +59,24 @@ for job, learner in pairs {
   jobs[job] = function(data) return error_of(data, learner) end
 end
 
-jobs["semi-ohrank"] = function(data) return error_of(data, fl.train.ohrank { rho = 0.01 }, 0.5, 6 / 7) end
+jobs["semi-ohrank"] = function(data)
+  return error_of(data, fl.train.ohrank { rho = 0.01 }, 0.5, 6 / 7)
+end
 
 function jobs.nystrom(data)
-  return error_of(data, fl.project.kpca { nystrom = math.min(2000, #data // 8) } | fl.scale() | fl.train.svm())
+  return error_of(
+    data,
+    fl.project.kpca { nystrom = math.min(2000, #data // 8) } | fl.scale() | fl.train.svm()
+  )
 end
 
 jobs["nystrom-train"] = function(data)
   return #(fl.project.kpca { nystrom = 2000 } | fl.scale() | fl.train.svm()):fit(data).eigenvalues
 end
 
-function jobs.morph(data) return error_of(data, fl.project.skpca() | fl.scale() | fl.train.svm(), 10280.5 / #data) end
+function jobs.morph(data)
+  return error_of(data, fl.project.skpca() | fl.scale() | fl.train.svm(), 10280.5 / #data)
+end
 
 function jobs.encode(data)
   local subjects = data:matrix("subject")
@@ -134,7 +143,7 @@ if data and path:find("pixels[^/]*$") then data = as_crops(data) end
 
 local best, total, runs, answer = math.huge, 0, 0, nil
 while runs < 5 and total < 2 do
-  answer = nil
+  answer = nil -- luacheck: ignore 311
   collectgarbage()
   local started = fl.clock()
   answer = job(data)
@@ -143,7 +152,9 @@ while runs < 5 and total < 2 do
 end
 
 local peak = fl.memory()
-if type(answer) == "table" and answer.images then answer = (answer | fl.extract.pixels()):matrix() * 255 end
+if type(answer) == "table" and answer.images then
+  answer = (answer | fl.extract.pixels()):matrix() * 255
+end
 answer = fl.matrix(type(answer) == "number" and { answer } or answer)
 fl.save(fl.dataset { features = answer:slice(1, math.min(#answer, 200)) }, answer_path)
 print(('{"seconds": %g, "megabytes": %g}'):format(best, peak / 1e6))

@@ -56,7 +56,9 @@ def error(d: Data, learner: Callable, labelled: float = 1) -> float:
 def precomputed(d: Data, machine: SVC | SVR) -> float:
     """Faster than letting LIBSVM compute the kernel."""
     X, y, X_test, y_test = halves(d)
-    machine.set_params(kernel="precomputed", cache_size=2000).fit(rbf_kernel(X, gamma=default_gamma(X)), y)
+    machine.set_params(kernel="precomputed", cache_size=2000).fit(
+        rbf_kernel(X, gamma=default_gamma(X)), y
+    )
     return np.abs(machine.predict(rbf_kernel(X_test, X, gamma=default_gamma(X))) - y_test).mean()
 
 
@@ -68,7 +70,9 @@ def classify(d: Data, project: Callable, svm: SVC | LinearSVC | None = None) -> 
 
 
 def kpca(X: Array, _: Array, X_test: Array) -> tuple[Array, Array]:
-    model = KernelPCA(100, kernel="rbf", gamma=default_gamma(X), eigen_solver="arpack", random_state=0)
+    model = KernelPCA(
+        100, kernel="rbf", gamma=default_gamma(X), eigen_solver="arpack", random_state=0
+    )
     return model.fit_transform(X), model.transform(X_test)
 
 
@@ -90,20 +94,28 @@ def study_fold(X: Array, y: Array, train: Array, test: Array) -> list[list[float
     orders += [np.argsort(-f_classif(own, labels)[0]), lar(own, labels, 150)]
 
     def errors(chosen: Array) -> float:
-        return np.abs(OHRank().fit(own[:, chosen], labels).predict(X[test][:, chosen]) - y[test]).sum()
+        return np.abs(
+            OHRank().fit(own[:, chosen], labels).predict(X[test][:, chosen]) - y[test]
+        ).sum()
 
     return [[errors(order[:dims]) for dims in range(10, 151, 10)] for order in orders]
 
 
 def study(d: Data) -> Array:
-    folds = Parallel(-1)(delayed(study_fold)(d.X, d.y, *split) for split in GroupKFold(5).split(d.X, d.y, d.subject))
+    folds = Parallel(-1)(
+        delayed(study_fold)(d.X, d.y, *split) for split in GroupKFold(5).split(d.X, d.y, d.subject)
+    )
     return np.sum(folds, 0).mean(1) / len(d.y)
 
 
 def lopo_fold(d: Data, train: Array, test: Array) -> float:
     pipeline = make_pipeline(StandardScaler(), SelectKBest(k=150), OHRank())
-    search = GridSearchCV(pipeline, {"ohrank__C": [0.3, 1, 3]}, scoring="neg_mean_absolute_error", cv=GroupKFold(3))
-    return np.abs(search.fit(d.X[train], d.y[train], groups=d.subject[train]).predict(d.X[test]) - d.y[test]).sum()
+    search = GridSearchCV(
+        pipeline, {"ohrank__C": [0.3, 1, 3]}, scoring="neg_mean_absolute_error", cv=GroupKFold(3)
+    )
+    return np.abs(
+        search.fit(d.X[train], d.y[train], groups=d.subject[train]).predict(d.X[test]) - d.y[test]
+    ).sum()
 
 
 def lopo(d: Data) -> float:
@@ -124,7 +136,9 @@ def read(path: Path) -> Array:
         return load_svmlight_file(path)[0]
     if path.suffix == ".flab":
         return max(np.load(path).values(), key=np.size)
-    return {".npy": np.load, ".npz": lambda p: np.load(p)["X"], ".mat": lambda p: loadmat(p)["X"]}[path.suffix](path)
+    return {".npy": np.load, ".npz": lambda p: np.load(p)["X"], ".mat": lambda p: loadmat(p)["X"]}[
+        path.suffix
+    ](path)
 
 
 def write(d: Data, extension: str) -> Array:
@@ -167,13 +181,17 @@ JOBS: dict[str, Callable] = {
     "scale": scaled,
     "sqrt": lambda d: np.copysign(np.sqrt(np.abs(d.X)), d.X),
     "impute": lambda d: SimpleImputer().fit_transform(d.X),
-    "encode": lambda d: np.hstack([d.X, OneHotEncoder(sparse_output=False).fit_transform(d.subject[:, None] % 10)]),
+    "encode": lambda d: np.hstack(
+        [d.X, OneHotEncoder(sparse_output=False).fit_transform(d.subject[:, None] % 10)]
+    ),
     "graph": lambda d: methods.graph(d.X).sum() / 2,
     "plo": lambda d: methods.plo(scaled(d), d.y, picks(d)),
     "laplacian": lambda d: np.argsort(methods.laplacian(scaled(d)))[: picks(d)],
     "fisher": lambda d: np.argsort(-f_classif(scaled(d), d.y)[0])[: picks(d)],
     "lar": lambda d: lar(scaled(d), d.y, picks(d)),
-    "adaboost": lambda d: [s.tree_.feature[0] for s in AdaBoostClassifier(n_estimators=picks(d)).fit(scaled(d), d.y)],
+    "adaboost": lambda d: [
+        s.tree_.feature[0] for s in AdaBoostClassifier(n_estimators=picks(d)).fit(scaled(d), d.y)
+    ],
     "rankboost": lambda d: methods.rankboost(scaled(d), d.y, d.subject, picks(d)),
     "fsed": lambda d: methods.fsed(scaled(d), d.y, picks(d)),
     "mrmr": lambda d: methods.mrmr(scaled(d), d.y, picks(d)),
@@ -199,7 +217,11 @@ JOBS["plo-tall"] = JOBS["plo"]
 
 def find_job(name: str) -> Callable:
     family, _, member = name.partition("-")
-    by_family = {"read": read, "write": lambda d: write(d, member), "plot": lambda d: plot(d, member)}
+    by_family = {
+        "read": read,
+        "write": lambda d: write(d, member),
+        "plot": lambda d: plot(d, member),
+    }
     return JOBS.get(name) or by_family.get(family) or picture_job(name)
 
 

@@ -20,7 +20,9 @@ cv2.setNumThreads(1)
 def threaded(action: Callable, items: Iterable) -> np.ndarray:
     """OpenCV and scikit-image's LBP release the interpreter's lock."""
     with ThreadPoolExecutor(CORES) as pool:
-        parts = pool.map(lambda part: [action(item) for item in part], np.array_split(items, 8 * CORES))
+        parts = pool.map(
+            lambda part: [action(item) for item in part], np.array_split(items, 8 * CORES)
+        )
         return np.array([row for part in parts for row in part])
 
 
@@ -48,7 +50,9 @@ def hog(faces: np.ndarray) -> np.ndarray:
     def describe(part: np.ndarray) -> list[np.ndarray]:
         return [feature.hog(face / 255, 9, (6, 6), (2, 2)) for face in part]
 
-    return np.vstack(Parallel(CORES)(delayed(describe)(part) for part in np.array_split(faces, CORES)))
+    return np.vstack(
+        Parallel(CORES)(delayed(describe)(part) for part in np.array_split(faces, CORES))
+    )
 
 
 def hog_opencv(faces: np.ndarray) -> np.ndarray:
@@ -63,14 +67,20 @@ def gist(faces: np.ndarray) -> np.ndarray:
     turned = np.arctan2(fy, fx) + np.pi * np.arange(8)[:, None, None] / 8
     angle = (turned + np.pi) % (2 * np.pi) - np.pi
     off = np.hypot(fx, fy) / side / (0.3 / 1.85 ** np.arange(4))[:, None, None, None] - 1
-    bank = np.exp(np.maximum(-3.5 * off**2 - 2 * np.pi * angle**2, -40)).reshape(32, side, side).astype(np.float32)
+    bank = (
+        np.exp(np.maximum(-3.5 * off**2 - 2 * np.pi * angle**2, -40))
+        .reshape(32, side, side)
+        .astype(np.float32)
+    )
     rows, columns = np.arange(5) * HEIGHT // 4, np.arange(5) * WIDTH // 4
 
     def describe(face: np.ndarray) -> np.ndarray:
         image = np.log1p(np.pad(face, [(top, top), (left, left)], "symmetric").astype(np.float32))
         image -= fft.ifft2(fft.fft2(image) * low_pass).real
         image /= 0.2 + np.sqrt(np.abs(fft.ifft2(fft.fft2(image**2) * low_pass).real))
-        energy = np.abs(fft.ifft2(fft.fft2(image) * bank, overwrite_x=True)[:, top:-top, left:-left])
+        energy = np.abs(
+            fft.ifft2(fft.fft2(image) * bank, overwrite_x=True)[:, top:-top, left:-left]
+        )
         sums = np.add.reduceat(np.add.reduceat(energy, rows[:4], 1), columns[:4], 2)
         return (sums / np.outer(np.diff(rows), np.diff(columns))).ravel()
 
@@ -85,7 +95,10 @@ def resize(folder: Path) -> np.ndarray:
     def shrink(path: Path) -> np.ndarray:
         image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
         scale = min(image.shape[0] / HEIGHT, image.shape[1] / WIDTH)
-        top, left = (round((have - scale * want) / 2) for have, want in zip(image.shape, (HEIGHT, WIDTH), strict=True))
+        top, left = (
+            round((have - scale * want) / 2)
+            for have, want in zip(image.shape, (HEIGHT, WIDTH), strict=True)
+        )
         centre = image[top : image.shape[0] - top, left : image.shape[1] - left]
         return cv2.resize(centre, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA).ravel()
 
@@ -97,19 +110,28 @@ def align(folder: Path) -> np.ndarray:
     points = {path.stem.lower(): path for path in folder.rglob("*.pts")}
 
     def cut(path: Path) -> np.ndarray:
-        marks = np.array(points[path.stem.lower()].read_text().split()[5:-1], float).reshape(-1, 2) @ [1, 1j]
+        marks = np.array(points[path.stem.lower()].read_text().split()[5:-1], float).reshape(
+            -1, 2
+        ) @ [1, 1j]
         scale = (marks[36] - marks[31]) / (0.46 * 4 * WIDTH)
         shift = marks[31] - scale * (0.27 * 4 * WIDTH - 0.5 + 1j * (0.3 * 4 * HEIGHT - 0.5))
-        place = np.array([[scale.real, -scale.imag, shift.real], [scale.imag, scale.real, shift.imag]])
-        image, flags = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        large = cv2.warpAffine(image, place, (4 * WIDTH, 4 * HEIGHT), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        place = np.array(
+            [[scale.real, -scale.imag, shift.real], [scale.imag, scale.real, shift.imag]]
+        )
+        image, flags = (
+            cv2.imread(str(path), cv2.IMREAD_GRAYSCALE),
+            cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        )
+        large = cv2.warpAffine(
+            image, place, (4 * WIDTH, 4 * HEIGHT), flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
         return cv2.resize(large, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA).ravel()
 
     return threaded(cut, images_in(folder))
 
 
 def draw_folder(folder: Path, faces: Path) -> None:
-    """Drawn crops, enlarged to FG-NET's size, with landmarks that have the eyes where it has them."""
+    """Drawn crops, enlarged to FG-NET's size, with made-up landmarks in its layout."""
     folder.mkdir()
     marks = np.full((68, 2), 200.0)
     marks[27:32], marks[32:37] = (120, 150), (280, 152)

@@ -53,7 +53,16 @@ def compare(name: str, job: Job, size: str, inputs: Inputs, options: argparse.Na
     agrees, how = job.check(script["answer"], peer["answer"])
     memory = [f"{peer['megabytes']:.0f}", f"{script['megabytes']:.0f}"]
     ratio = f"{peer['seconds'] / seconds:.1f}"
-    return [name, label, job.peer, peer_time, *times, ratio, *memory, how if agrees else f"NO: {how}"]
+    return [
+        name,
+        label,
+        job.peer,
+        peer_time,
+        *times,
+        ratio,
+        *memory,
+        how if agrees else f"NO: {how}",
+    ]
 
 
 def main() -> None:
@@ -62,7 +71,9 @@ def main() -> None:
     parser.add_argument("--size", nargs="+", choices=SIZES, default=["paper"])
     parser.add_argument("--data", type=Path, help="holds fgnet/ and utkface/; else faces are drawn")
     parser.add_argument("--quick", action="store_true", help="do not time through require")
-    parser.add_argument("--own-kernel", action="store_true", help="also let the peer pick its BLAS kernel")
+    parser.add_argument(
+        "--own-kernel", action="store_true", help="also let the peer pick its BLAS kernel"
+    )
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
     options = parser.parse_args()
     for unknown in set(options.jobs) - set(JOBS):

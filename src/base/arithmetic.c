@@ -4,17 +4,28 @@
 
 static FL_INLINE double operate(fl_operator operation, double a, double b) {
     switch (operation) {
-    case FL_ADD: return a + b;
-    case FL_SUBTRACT: return a - b;
-    case FL_MULTIPLY: return a * b;
-    case FL_DIVIDE: return a / b;
-    case FL_POWER: return b == 2 ? a * a : pow(a, b);
-    case FL_MAXIMUM: return b > a ? b : a;
-    case FL_MINIMUM: return b < a ? b : a;
-    case FL_EQUAL: return a == b;
-    case FL_LESS: return a < b;
-    case FL_AT_MOST: return a <= b;
-    default: return isnan(a) ? b : a;
+    case FL_ADD:
+        return a + b;
+    case FL_SUBTRACT:
+        return a - b;
+    case FL_MULTIPLY:
+        return a * b;
+    case FL_DIVIDE:
+        return a / b;
+    case FL_POWER:
+        return b == 2 ? a * a : pow(a, b);
+    case FL_MAXIMUM:
+        return b > a ? b : a;
+    case FL_MINIMUM:
+        return b < a ? b : a;
+    case FL_EQUAL:
+        return a == b;
+    case FL_LESS:
+        return a < b;
+    case FL_AT_MOST:
+        return a <= b;
+    default:
+        return isnan(a) ? b : a;
     }
 }
 
@@ -44,14 +55,22 @@ fl_status fl_combine(fl_context *ctx, fl_operator operation, const fl_matrix *le
 
 static FL_INLINE double evaluate(fl_function function, double x) {
     switch (function) {
-    case FL_ABS: return fabs(x);
-    case FL_SQRT: return sqrt(x);
-    case FL_SIGNED_SQRT: return copysign(sqrt(fabs(x)), x);
-    case FL_EXP: return exp(x);
-    case FL_LOG: return log(x);
-    case FL_COS: return cos(x);
-    case FL_ROUND: return round(x);
-    default: return !isnan(x);
+    case FL_ABS:
+        return fabs(x);
+    case FL_SQRT:
+        return sqrt(x);
+    case FL_SIGNED_SQRT:
+        return copysign(sqrt(fabs(x)), x);
+    case FL_EXP:
+        return exp(x);
+    case FL_LOG:
+        return log(x);
+    case FL_COS:
+        return cos(x);
+    case FL_ROUND:
+        return round(x);
+    default:
+        return !isnan(x);
     }
 }
 

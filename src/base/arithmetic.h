@@ -5,11 +5,29 @@
 
 /* Comparisons give 1 or 0. FL_FILL gives the left value, or the right where that is missing. */
 typedef enum {
-    FL_ADD, FL_SUBTRACT, FL_MULTIPLY, FL_DIVIDE, FL_POWER, FL_MAXIMUM, FL_MINIMUM,
-    FL_EQUAL, FL_LESS, FL_AT_MOST, FL_FILL,
+    FL_ADD,
+    FL_SUBTRACT,
+    FL_MULTIPLY,
+    FL_DIVIDE,
+    FL_POWER,
+    FL_MAXIMUM,
+    FL_MINIMUM,
+    FL_EQUAL,
+    FL_LESS,
+    FL_AT_MOST,
+    FL_FILL,
 } fl_operator;
 
-typedef enum { FL_ABS, FL_SQRT, FL_SIGNED_SQRT, FL_EXP, FL_LOG, FL_COS, FL_ROUND, FL_PRESENT } fl_function;
+typedef enum {
+    FL_ABS,
+    FL_SQRT,
+    FL_SIGNED_SQRT,
+    FL_EXP,
+    FL_LOG,
+    FL_COS,
+    FL_ROUND,
+    FL_PRESENT
+} fl_function;
 
 /* A single row, column or value is repeated to match the other side. */
 fl_status fl_combine(fl_context *ctx, fl_operator operation, const fl_matrix *left,

@@ -19,8 +19,8 @@ typedef struct {
     void *host;
     bool (*cancelled)(void *host);              /* optional; called from any thread */
     void (*progress)(void *host, double share); /* optional; called from the calling thread */
-    atomic_size_t matrix_bytes;                 /* allocated so far, for a host that collects garbage */
-    atomic_long failing_allocation;             /* for tests: this one, counted from 1, fails */
+    atomic_size_t matrix_bytes;     /* allocated so far, for a host that collects garbage */
+    atomic_long failing_allocation; /* for tests: this one, counted from 1, fails */
 } fl_context;
 
 /* Records a failure, unless there is one already, and returns `status`. */
@@ -32,9 +32,9 @@ fl_status fl_check(fl_context *ctx);
 /* Reports progress, and says whether to go on. */
 bool fl_proceed(fl_context *ctx, size_t done, size_t total);
 
-#define FL_TRY(call) \
-    do { \
-        fl_status tried = (call); \
-        if (tried != FL_OK) \
-            return tried; \
+#define FL_TRY(call)                                                                               \
+    do {                                                                                           \
+        fl_status tried = (call);                                                                  \
+        if (tried != FL_OK)                                                                        \
+            return tried;                                                                          \
     } while (0)

@@ -40,10 +40,22 @@ typedef struct {
     int depth;
 } rank_set;
 
-static const fl_ints LANE[8] = {{-1}, {0, -1}, {0, 0, -1}, {0, 0, 0, -1}, {0, 0, 0, 0, -1},
-    {0, 0, 0, 0, 0, -1}, {0, 0, 0, 0, 0, 0, -1}, {0, 0, 0, 0, 0, 0, 0, -1}};
-static const fl_ints BEFORE[8] = {{0}, {1}, {1, 1}, {1, 1, 1}, {1, 1, 1, 1}, {1, 1, 1, 1, 1},
-    {1, 1, 1, 1, 1, 1}, {1, 1, 1, 1, 1, 1, 1}};
+static const fl_ints LANE[8] = {{-1},
+                                {0, -1},
+                                {0, 0, -1},
+                                {0, 0, 0, -1},
+                                {0, 0, 0, 0, -1},
+                                {0, 0, 0, 0, 0, -1},
+                                {0, 0, 0, 0, 0, 0, -1},
+                                {0, 0, 0, 0, 0, 0, 0, -1}};
+static const fl_ints BEFORE[8] = {{0},
+                                  {1},
+                                  {1, 1},
+                                  {1, 1, 1},
+                                  {1, 1, 1, 1},
+                                  {1, 1, 1, 1, 1},
+                                  {1, 1, 1, 1, 1, 1},
+                                  {1, 1, 1, 1, 1, 1, 1}};
 
 /* Lays the set out in `memory`, if given, and returns its size. */
 static size_t lay_out(size_t n, char *memory, rank_set *set) {
@@ -89,8 +101,8 @@ static FL_INLINE uint64_t sweep(const uint32_t *order, const uint32_t *rank, siz
 }
 
 /* The pairs that rank[order[0]], rank[order[1]], ... has in falling order. */
-FL_VECTORISED static uint64_t count_inversions(const uint32_t *order, const uint32_t *rank, size_t n,
-                                               void *workspace) {
+FL_VECTORISED static uint64_t count_inversions(const uint32_t *order, const uint32_t *rank,
+                                               size_t n, void *workspace) {
     rank_set set;
     memset(workspace, 0, lay_out(n, workspace, &set));
     if (set.depth == 0)
@@ -100,7 +112,8 @@ FL_VECTORISED static uint64_t count_inversions(const uint32_t *order, const uint
 
 /* Breaking ties one way and then the other reverses a pair tied in one ranking exactly once, and
  * a pair tied in both never. */
-double fl_ranking_distance(const fl_ranking *u_inverted, const fl_ranking *v, size_t n, void *workspace) {
+double fl_ranking_distance(const fl_ranking *u_inverted, const fl_ranking *v, size_t n,
+                           void *workspace) {
     if (n < 2)
         return 0;
     double rising = (double)count_inversions(u_inverted->rank[0], v->rank[0], n, workspace);
@@ -109,7 +122,9 @@ double fl_ranking_distance(const fl_ranking *u_inverted, const fl_ranking *v, si
     return (rising + (double)count_inversions(u_inverted->rank[1], v->rank[1], n, workspace)) / 2;
 }
 
-double fl_concordant_pairs(const fl_ranking *u_inverted, const fl_ranking *v, size_t n, void *workspace) {
+double fl_concordant_pairs(const fl_ranking *u_inverted, const fl_ranking *v, size_t n,
+                           void *workspace) {
     double pairs = (double)n * ((double)n - 1) / 2;
-    return pairs - fl_ranking_distance(u_inverted, v, n, workspace) - (u_inverted->tied_pairs + v->tied_pairs) / 2;
+    return pairs - fl_ranking_distance(u_inverted, v, n, workspace) -
+           (u_inverted->tied_pairs + v->tied_pairs) / 2;
 }

@@ -3,7 +3,8 @@
 
 #include "base/sort.h"
 
-/* An ordering with ties, as two permutations: rank[0] breaks ties by rising row, rank[1] by falling. */
+/* An ordering with ties, as two permutations: rank[0] breaks ties by rising row, rank[1] by
+ * falling. */
 typedef struct {
     uint32_t *rank[2];
     double tied_pairs;
@@ -23,10 +24,12 @@ size_t fl_ranking_workspace(size_t n);
 
 /* Over all pairs of rows, the sum of |sign du - sign dv| / 2: a reversed pair counts 1, and a pair
  * tied in just one ranking counts a half. `u` is given inverted. */
-double fl_ranking_distance(const fl_ranking *u_inverted, const fl_ranking *v, size_t n, void *workspace);
+double fl_ranking_distance(const fl_ranking *u_inverted, const fl_ranking *v, size_t n,
+                           void *workspace);
 
 /* The pairs on which u and v strictly agree. */
-double fl_concordant_pairs(const fl_ranking *u_inverted, const fl_ranking *v, size_t n, void *workspace);
+double fl_concordant_pairs(const fl_ranking *u_inverted, const fl_ranking *v, size_t n,
+                           void *workspace);
 
 /* Room for one ranking of n rows. Call fl_check before using it. */
 fl_ranking fl_ranking_new(fl_pool *pool, size_t n);

@@ -23,7 +23,7 @@ void fl_matrix_clear(fl_matrix *matrix) {
 }
 
 fl_matrix fl_scratch(fl_pool *pool, size_t rows, size_t cols) {
-    return fl_matrix_over(FL_NEW(pool, double, rows * cols), rows, cols);
+    return fl_matrix_over(FL_NEW(pool, double, rows *cols), rows, cols);
 }
 
 fl_matrix fl_row_range(const fl_matrix *matrix, size_t first, size_t count) {
@@ -92,7 +92,8 @@ fl_status fl_gather_rows(fl_context *ctx, const fl_matrix *matrix, const double 
             continue;
         }
         FL_TRY(fl_check_numbers(ctx, &numbers[i], 1, matrix->rows, "row"));
-        memcpy(fl_row(out, i), fl_row(matrix, (size_t)numbers[i] - 1), matrix->cols * sizeof(double));
+        memcpy(fl_row(out, i), fl_row(matrix, (size_t)numbers[i] - 1),
+               matrix->cols * sizeof(double));
     }
     return FL_OK;
 }
@@ -111,7 +112,19 @@ fl_status fl_gather_columns(fl_context *ctx, const fl_matrix *matrix, const doub
     return FL_OK;
 }
 
-fl_status fl_join(fl_context *ctx, const fl_matrix *parts, size_t count, bool stacked, fl_matrix *out) {
+static void assign_scaled(const fl_matrix *to, const fl_matrix *from, double factor) {
+#pragma omp parallel for if (fl_worth_threads(from->rows * from->cols))
+    for (size_t i = 0; i < from->rows; i++) {
+        const double *source = fl_row(from, i);
+        double *place = fl_row(to, i);
+#pragma omp simd
+        for (size_t j = 0; j < from->cols; j++)
+            place[j] = factor * source[j];
+    }
+}
+
+fl_status fl_join(fl_context *ctx, const fl_matrix *parts, const double *factors, size_t count,
+                  bool stacked, fl_matrix *out) {
     size_t shared = count == 0 ? 0 : stacked ? parts[0].cols : parts[0].rows, length = 0;
     for (size_t p = 0; p < count; p++) {
         if ((stacked ? parts[p].cols : parts[p].rows) != shared)
@@ -121,8 +134,9 @@ fl_status fl_join(fl_context *ctx, const fl_matrix *parts, size_t count, bool st
     }
     FL_TRY(fl_matrix_new(ctx, stacked ? length : shared, stacked ? shared : length, out));
     for (size_t p = 0, at = 0; p < count; p++) {
-        fl_matrix place = stacked ? fl_row_range(out, at, parts[p].rows) : fl_column_range(out, at, parts[p].cols);
-        fl_matrix_assign(&place, &parts[p]);
+        fl_matrix place = stacked ? fl_row_range(out, at, parts[p].rows)
+                                  : fl_column_range(out, at, parts[p].cols);
+        assign_scaled(&place, &parts[p], factors ? factors[p] : 1);
         at += stacked ? parts[p].rows : parts[p].cols;
     }
     return FL_OK;

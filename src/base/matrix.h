@@ -55,8 +55,9 @@ fl_status fl_gather_columns(fl_context *ctx, const fl_matrix *matrix, const doub
 fl_status fl_check_numbers(fl_context *ctx, const double *numbers, size_t count, size_t most,
                            const char *noun);
 
-/* Sets matrices side by side, or one below the other. */
-fl_status fl_join(fl_context *ctx, const fl_matrix *parts, size_t count, bool stacked, fl_matrix *out);
+/* Sets matrices side by side, or one below the other; each times its factor, if those are given. */
+fl_status fl_join(fl_context *ctx, const fl_matrix *parts, const double *factors, size_t count,
+                  bool stacked, fl_matrix *out);
 
 /* 53 bits that depend on the values alone, so that a double holds them exactly. */
 double fl_hash_bytes(const void *bytes, size_t size, uint64_t seed);

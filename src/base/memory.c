@@ -55,7 +55,8 @@ double fl_memory_available(void) {
     room = fmin(room, room_in_control_group());
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        room = fmin(room, (double)limit.rlim_cur - 1024 * number_in("/proc/self", "status", "VmSize:", 0));
+        room = fmin(room, (double)limit.rlim_cur -
+                              1024 * number_in("/proc/self", "status", "VmSize:", 0));
     const char *cap = g_getenv("FACELAB_MEMORY");
     if (cap && g_ascii_strtod(cap, NULL) > 0)
         room = fmin(room, 1e9 * g_ascii_strtod(cap, NULL) -
@@ -99,7 +100,8 @@ void *fl_allocate(fl_context *ctx, size_t count, size_t size) {
 /* Each block starts with a pointer to the one before it. */
 void *fl_pool_take(fl_pool *pool, size_t count, size_t size) {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || __builtin_add_overflow(bytes, CACHE_LINE, &bytes))
+    if (__builtin_mul_overflow(count, size, &bytes) ||
+        __builtin_add_overflow(bytes, CACHE_LINE, &bytes))
         bytes = SIZE_MAX;
     char *block = fl_allocate(pool->ctx, bytes, 1);
     if (!block)

@@ -5,11 +5,15 @@
 #include <stdint.h>
 
 #if defined(__x86_64__) && !defined(__clang__)
-#define FL_VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
 /* glibc has vector forms of these in libmvec, but announces them only under -ffast-math. */
 __attribute__((simd("notinbranch"))) double exp(double);
 __attribute__((simd("notinbranch"))) double log(double);
 __attribute__((simd("notinbranch"))) float expf(float);
+#endif
+
+/* FL_NO_CLONES leaves the plain x86-64 code alone, so that it gets tested too. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(FL_NO_CLONES)
+#define FL_VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
 #else
 #define FL_VECTORISED
 #endif

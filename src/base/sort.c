@@ -136,7 +136,8 @@ fl_status fl_locate(fl_context *ctx, const double *values, size_t n, const doubl
                     size_t edge_count, fl_matrix *out) {
     FL_TRY(fl_matrix_new(ctx, n, 1, out));
     for (size_t i = 0; i < n; i++)
-        out->data[i] = isnan(values[i]) ? NAN : (double)count_below(edges, edge_count, values[i], true);
+        out->data[i] =
+            isnan(values[i]) ? NAN : (double)count_below(edges, edge_count, values[i], true);
     return FL_OK;
 }
 
@@ -156,11 +157,14 @@ fl_status fl_match(fl_context *ctx, const double *values, size_t n, const double
     return FL_OK;
 }
 
-fl_status fl_find_classes(fl_pool *pool, const double *labels, size_t n, bool ordinal, fl_classes *out) {
+fl_status fl_find_classes(fl_pool *pool, const double *labels, size_t n, bool ordinal,
+                          fl_classes *out) {
     enum { MOST_LEVELS = 128, BINNED_LEVELS = 32 };
     uint32_t *order = fl_order(pool, labels, n);
-    *out = (fl_classes){.rows = order, .of_row = FL_NEW(pool, uint32_t, n),
-                        .start = FL_NEW(pool, size_t, n + 1), .label = FL_NEW(pool, double, n)};
+    *out = (fl_classes){.rows = order,
+                        .of_row = FL_NEW(pool, uint32_t, n),
+                        .start = FL_NEW(pool, size_t, n + 1),
+                        .label = FL_NEW(pool, double, n)};
     FL_TRY(fl_check(pool->ctx));
     size_t present = count_present(labels, order, n), last_bin = SIZE_MAX;
     bool binned = ordinal && count_distinct(labels, order, present) > MOST_LEVELS;
@@ -179,7 +183,8 @@ fl_status fl_find_classes(fl_pool *pool, const double *labels, size_t n, bool or
     return FL_OK;
 }
 
-fl_status fl_number_classes(fl_context *ctx, const double *labels, size_t n, bool ordinal, fl_matrix *out) {
+fl_status fl_number_classes(fl_context *ctx, const double *labels, size_t n, bool ordinal,
+                            fl_matrix *out) {
     FL_POOL(pool, ctx);
     fl_classes classes;
     FL_TRY(fl_find_classes(&pool, labels, n, ordinal, &classes));
@@ -190,16 +195,18 @@ fl_status fl_number_classes(fl_context *ctx, const double *labels, size_t n, boo
 }
 
 fl_status fl_each_sorted_column(fl_context *ctx, const fl_matrix *matrix,
-                                void (*visit)(void *job, const fl_sorted_column *column), void *job) {
+                                void (*visit)(void *job, const fl_sorted_column *column),
+                                void *job) {
     size_t n = matrix->rows, band = MIN(MAX(matrix->cols / 4, 1), 16); /* whole cache lines */
 #pragma omp parallel if (fl_worth_threads(n * matrix->cols))
     {
         FL_POOL(pool, ctx);
-        double *values = FL_NEW(&pool, double, band * n);
+        double *values = FL_NEW(&pool, double, band *n);
         uint32_t *order = FL_NEW(&pool, uint32_t, n), *scratch = FL_NEW(&pool, uint32_t, 3 * n);
 #pragma omp for schedule(dynamic)
         for (size_t first = 0; first < matrix->cols; first += band) {
-            size_t count = fl_proceed(ctx, first, matrix->cols) ? MIN(band, matrix->cols - first) : 0;
+            size_t count =
+                fl_proceed(ctx, first, matrix->cols) ? MIN(band, matrix->cols - first) : 0;
             for (size_t i = 0; i < n && count > 0; i++)
                 for (size_t j = 0; j < count; j++)
                     values[j * n + i] = fl_row(matrix, i)[first + j];
@@ -218,9 +225,11 @@ static void note_quantile(void *output, const fl_sorted_column *column) {
     *place = fl_quantile(column->values, column->order, column->rows, *place);
 }
 
-fl_status fl_column_quantiles(fl_context *ctx, const fl_matrix *matrix, double share, fl_matrix *out) {
+fl_status fl_column_quantiles(fl_context *ctx, const fl_matrix *matrix, double share,
+                              fl_matrix *out) {
     if (!(share >= 0 && share <= 1))
-        return fl_fail(ctx, FL_INVALID, "a quantile's share lies between 0 and 1, not at %g", share);
+        return fl_fail(ctx, FL_INVALID, "a quantile's share lies between 0 and 1, not at %g",
+                       share);
     FL_TRY(fl_matrix_new(ctx, 1, matrix->cols, out));
     for (size_t j = 0; j < matrix->cols; j++)
         out->data[j] = share;

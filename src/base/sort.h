@@ -13,7 +13,8 @@ uint32_t *fl_order(fl_pool *pool, const double *values, size_t n);
 fl_status fl_sorted_positions(fl_context *ctx, const double *values, size_t n, fl_matrix *out);
 
 /* Where the run of equal values that begins at order[start] ends. */
-static inline size_t fl_tie_end(const double *values, const uint32_t *order, size_t start, size_t n) {
+static inline size_t fl_tie_end(const double *values, const uint32_t *order, size_t start,
+                                size_t n) {
     size_t end = start + 1;
     while (end < n && values[order[end]] == values[order[start]])
         end++;
@@ -47,10 +48,12 @@ typedef struct {
 } fl_classes;
 
 /* An ordinal target with over 128 distinct values is binned at quantiles into 32 levels. */
-fl_status fl_find_classes(fl_pool *pool, const double *labels, size_t n, bool ordinal, fl_classes *out);
+fl_status fl_find_classes(fl_pool *pool, const double *labels, size_t n, bool ordinal,
+                          fl_classes *out);
 
 /* Each row's class, counted from 1, as a column; NaN for a row with no label. */
-fl_status fl_number_classes(fl_context *ctx, const double *labels, size_t n, bool ordinal, fl_matrix *out);
+fl_status fl_number_classes(fl_context *ctx, const double *labels, size_t n, bool ordinal,
+                            fl_matrix *out);
 
 static inline size_t fl_class_size(const fl_classes *classes, size_t c) {
     return classes->start[c + 1] - classes->start[c];
@@ -66,7 +69,9 @@ typedef struct {
 
 /* Calls `visit` on every column, from several threads. */
 fl_status fl_each_sorted_column(fl_context *ctx, const fl_matrix *matrix,
-                                void (*visit)(void *job, const fl_sorted_column *column), void *job);
+                                void (*visit)(void *job, const fl_sorted_column *column),
+                                void *job);
 
 /* One row: each column's quantile. */
-fl_status fl_column_quantiles(fl_context *ctx, const fl_matrix *matrix, double share, fl_matrix *out);
+fl_status fl_column_quantiles(fl_context *ctx, const fl_matrix *matrix, double share,
+                              fl_matrix *out);

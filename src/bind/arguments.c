@@ -47,7 +47,8 @@ const char **bind_strings(lua_State *L, int index, size_t *count) {
     *count = lua_rawlen(L, index);
     const char **strings = bind_scratch(L, *count + 1, sizeof *strings);
     for (size_t i = 0; i < *count; i++) {
-        strings[i] = lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+        strings[i] =
+            lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
         lua_pop(L, 1);
     }
     return strings;

@@ -5,14 +5,16 @@
 #include "bind/bind.h"
 
 static int combine(lua_State *L) {
-    static const char *const NAMES[] = {"+", "-", "*", "/", "^", "max", "min", "==", "<", "<=", "fill", NULL};
+    static const char *const NAMES[] = {"+",   "-",  "*", "/",  "^",    "max",
+                                        "min", "==", "<", "<=", "fill", NULL};
     fl_operator operation = luaL_checkoption(L, 2, NULL, NAMES);
     const fl_matrix *left = bind_matrix(L, 1), *right = bind_matrix(L, 3);
     return bind_finish(L, fl_combine(bind_begin(L), operation, left, right, bind_new_matrix(L)), 1);
 }
 
 static int map(lua_State *L) {
-    static const char *const NAMES[] = {"abs", "sqrt", "signed_sqrt", "exp", "log", "cos", "round", "present", NULL};
+    static const char *const NAMES[] = {"abs", "sqrt",  "signed_sqrt", "exp", "log",
+                                        "cos", "round", "present",     NULL};
     fl_function function = luaL_checkoption(L, 2, NULL, NAMES);
     const fl_matrix *m = bind_matrix(L, 1);
     return bind_finish(L, fl_map(bind_begin(L), function, m, bind_new_matrix(L)), 1);
@@ -23,8 +25,10 @@ static int product(lua_State *L) {
     fl_context *ctx = bind_begin(L);
     fl_matrix *dense = bind_new_matrix(L), *out = bind_new_matrix(L);
     if (left->cols != right->rows)
-        fl_fail(ctx, FL_INVALID, "cannot multiply a %zu by %zu matrix and a %zu by %zu one", left->rows, left->cols, right->rows, right->cols);
-    else if (fl_matrix_new(ctx, left->rows, right->cols, out) == FL_OK && (!right->index || fl_matrix_copy(ctx, right, dense) == FL_OK))
+        fl_fail(ctx, FL_INVALID, "cannot multiply a %zu by %zu matrix and a %zu by %zu one",
+                left->rows, left->cols, right->rows, right->cols);
+    else if (fl_matrix_new(ctx, left->rows, right->cols, out) == FL_OK &&
+             (!right->index || fl_matrix_copy(ctx, right, dense) == FL_OK))
         fl_product(ctx, left, fl_block_of(right->index ? dense : right), out);
     return bind_finish(L, ctx->status, 1);
 }
@@ -70,7 +74,8 @@ static int which(lua_State *L) {
     return 1;
 }
 
-static int sort_with(lua_State *L, fl_status (*sort)(fl_context *, const double *, size_t, fl_matrix *)) {
+static int sort_with(lua_State *L,
+                     fl_status (*sort)(fl_context *, const double *, size_t, fl_matrix *)) {
     size_t count = SIZE_MAX;
     const double *values = bind_vector(L, 1, &count);
     return bind_finish(L, sort(bind_begin(L), values, count, bind_new_matrix(L)), 1);
@@ -84,10 +89,12 @@ static int order(lua_State *L) {
     return sort_with(L, fl_sorted_positions);
 }
 
-static int look_up(lua_State *L, fl_status (*find)(fl_context *, const double *, size_t, const double *, size_t, fl_matrix *)) {
+static int look_up(lua_State *L, fl_status (*find)(fl_context *, const double *, size_t,
+                                                   const double *, size_t, fl_matrix *)) {
     size_t count = SIZE_MAX, among_count = SIZE_MAX;
     const double *values = bind_vector(L, 1, &count), *among = bind_vector(L, 2, &among_count);
-    return bind_finish(L, find(bind_begin(L), values, count, among, among_count, bind_new_matrix(L)), 1);
+    return bind_finish(
+        L, find(bind_begin(L), values, count, among, among_count, bind_new_matrix(L)), 1);
 }
 
 static int locate(lua_State *L) {
@@ -103,7 +110,8 @@ static int classes(lua_State *L) {
     bool ordinal = lua_toboolean(L, 2);
     size_t count = SIZE_MAX;
     const double *labels = bind_vector(L, 1, &count);
-    return bind_finish(L, fl_number_classes(bind_begin(L), labels, count, ordinal, bind_new_matrix(L)), 1);
+    return bind_finish(
+        L, fl_number_classes(bind_begin(L), labels, count, ordinal, bind_new_matrix(L)), 1);
 }
 
 /* sample(n, count, replace) */
@@ -117,7 +125,8 @@ static int sample(lua_State *L) {
 static int random_matrix(lua_State *L) {
     size_t rows = bind_count(L, 1), cols = bind_count(L, 2);
     bool normal = lua_toboolean(L, 3);
-    return bind_finish(L, fl_random_matrix(bind_begin(L), rows, cols, normal, bind_new_matrix(L)), 1);
+    return bind_finish(L, fl_random_matrix(bind_begin(L), rows, cols, normal, bind_new_matrix(L)),
+                       1);
 }
 
 /* hash_rows(matrix, seed) */
@@ -137,8 +146,22 @@ static int hash(lua_State *L) {
 }
 
 const luaL_Reg BIND_ARITHMETIC[] = {
-    {"combine", combine}, {"map", map}, {"product", product}, {"summarise", summarise}, {"quantiles", quantiles},
-    {"standardise", standardise}, {"find_unusable", find_unusable}, {"which", which}, {"distinct", distinct}, {"order", order},
-    {"locate", locate}, {"match", match}, {"classes", classes}, {"sample", sample}, {"random", random_matrix},
-    {"hash_rows", hash_rows}, {"hash", hash}, {NULL, NULL},
+    {"combine", combine},
+    {"map", map},
+    {"product", product},
+    {"summarise", summarise},
+    {"quantiles", quantiles},
+    {"standardise", standardise},
+    {"find_unusable", find_unusable},
+    {"which", which},
+    {"distinct", distinct},
+    {"order", order},
+    {"locate", locate},
+    {"match", match},
+    {"classes", classes},
+    {"sample", sample},
+    {"random", random_matrix},
+    {"hash_rows", hash_rows},
+    {"hash", hash},
+    {NULL, NULL},
 };

@@ -1,8 +1,8 @@
 /* What the bindings share.
  *
- * A Lua error jumps past C's cleanup, so here a userdata owns everything: results are pushed empty and
- * then filled by the core, and scratch memory belongs to the collector. Helpers may leave values on
- * the stack; a binding returns the top few. */
+ * A Lua error jumps past C's cleanup, so here a userdata owns everything: results are pushed empty
+ * and then filled by the core, and scratch memory belongs to the collector. Helpers may leave
+ * values on the stack; a binding returns the top few. */
 #pragma once
 
 #include <lauxlib.h>
@@ -28,7 +28,8 @@ void bind_push_matrix(lua_State *L, fl_matrix *from);
 /* The matrix at `index`. A number, a list (as a column) or a list of rows is converted in place. */
 const fl_matrix *bind_matrix(lua_State *L, int index);
 
-/* Its values in one run of memory. They must be `*count` many, unless that is SIZE_MAX, when it is set. */
+/* Its values in one run of memory. They must be `*count` many, unless that is SIZE_MAX, when it is
+ * set. */
 const double *bind_vector(lua_State *L, int index, size_t *count);
 
 /* Fields of the table at `table`. The last two give NULL for a missing field. */
@@ -44,7 +45,8 @@ const fl_matrix *bind_required_field(lua_State *L, int table, const char *name);
 
 size_t bind_count(lua_State *L, int index);
 
-/* Zeroed memory that lasts for this call. If `clear` is given, it is run on the memory at the end. */
+/* Zeroed memory that lasts for this call. If `clear` is given, it is run on the memory at the end.
+ */
 void *bind_scratch(lua_State *L, size_t count, size_t size);
 void *bind_guarded(lua_State *L, size_t size, void (*clear)(void *memory));
 
@@ -64,7 +66,7 @@ void bind_show_progress(double share);
 /* The path of an optional module, or NULL if it was not built; the caller frees it. */
 char *bind_find_module(const char *name);
 
-extern const luaL_Reg BIND_MATRICES[], BIND_ARITHMETIC[], BIND_METHODS[], BIND_MEASURES[], BIND_IMAGES[],
-    BIND_TABLES[], BIND_FILES[], BIND_SYSTEM[], BIND_TERMINAL[], BIND_PROGRESS[];
+extern const luaL_Reg BIND_MATRICES[], BIND_ARITHMETIC[], BIND_METHODS[], BIND_MEASURES[],
+    BIND_IMAGES[], BIND_TABLES[], BIND_FILES[], BIND_SYSTEM[], BIND_TERMINAL[], BIND_PROGRESS[];
 
 FL_EXPORT int luaopen_facelab(lua_State *L);

@@ -12,7 +12,9 @@ static int push_and_free(lua_State *L, char *text) {
 /* "folder", "file" or nil. */
 static int file_kind(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
-    lua_pushstring(L, g_file_test(path, G_FILE_TEST_IS_DIR) ? "folder" : g_file_test(path, G_FILE_TEST_EXISTS) ? "file" : NULL);
+    lua_pushstring(L, g_file_test(path, G_FILE_TEST_IS_DIR)   ? "folder"
+                      : g_file_test(path, G_FILE_TEST_EXISTS) ? "file"
+                                                              : NULL);
     return 1;
 }
 
@@ -32,7 +34,8 @@ static int find_module(lua_State *L) {
 static int make_folder(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     fl_context *ctx = bind_begin(L);
-    return bind_finish(L, g_mkdir_with_parents(path, 0700) == 0 ? FL_OK : fl_fail_on_file(ctx, path), 0);
+    return bind_finish(
+        L, g_mkdir_with_parents(path, 0700) == 0 ? FL_OK : fl_fail_on_file(ctx, path), 0);
 }
 
 static void clear_names(void *place) {
@@ -100,7 +103,16 @@ static int base64(lua_State *L) {
 }
 
 const luaL_Reg BIND_FILES[] = {
-    {"file_kind", file_kind}, {"absolute_path", absolute_path}, {"find_program", find_program}, {"find_module", find_module},
-    {"make_folder", make_folder}, {"list_files", list_files}, {"list_folder", list_folder}, {"hash_files", hash_files},
-    {"write_file", write_file}, {"run", run}, {"base64", base64}, {NULL, NULL},
+    {"file_kind", file_kind},
+    {"absolute_path", absolute_path},
+    {"find_program", find_program},
+    {"find_module", find_module},
+    {"make_folder", make_folder},
+    {"list_files", list_files},
+    {"list_folder", list_folder},
+    {"hash_files", hash_files},
+    {"write_file", write_file},
+    {"run", run},
+    {"base64", base64},
+    {NULL, NULL},
 };

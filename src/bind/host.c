@@ -1,7 +1,7 @@
 /* The core's context, tied to a Lua state.
  *
- * Both our shell and stock lua5.4 answer Ctrl-C by setting a hook, which cannot fire inside a C call.
- * So the core takes a change of hook as the request to stop. */
+ * Both our shell and stock lua5.4 answer Ctrl-C by setting a hook, which cannot fire inside a C
+ * call. So the core takes a change of hook as the request to stop. */
 #include "bind/bind.h"
 
 typedef struct {
@@ -33,7 +33,8 @@ static void report_progress(void *data G_GNUC_UNUSED, double share) {
  * repay a walk over Lua's own heap. */
 static void collect_if_due(lua_State *L, host *h) {
     enum { LEAST_BYTES = 24 << 20 };
-    if (h->context.matrix_bytes < LEAST_BYTES || h->context.matrix_bytes / 1024 < (size_t)lua_gc(L, LUA_GCCOUNT))
+    if (h->context.matrix_bytes < LEAST_BYTES ||
+        h->context.matrix_bytes / 1024 < (size_t)lua_gc(L, LUA_GCCOUNT))
         return;
     h->context.matrix_bytes = 0;
     lua_gc(L, LUA_GCCOLLECT);

@@ -53,7 +53,8 @@ static boxed *new_view(lua_State *L, int base, fl_matrix view) {
 static double pop_value(lua_State *L, size_t row, size_t column) {
     int type = lua_type(L, -1);
     if (type != LUA_TNUMBER && (type != LUA_TBOOLEAN || lua_toboolean(L, -1)))
-        luaL_error(L, "row %I, column %I is a %s value, not a number or false", (lua_Integer)row + 1, (lua_Integer)column + 1, lua_typename(L, type));
+        luaL_error(L, "row %I, column %I is a %s value, not a number or false",
+                   (lua_Integer)row + 1, (lua_Integer)column + 1, lua_typename(L, type));
     double value = type == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
     lua_pop(L, 1);
     return value;
@@ -69,7 +70,8 @@ static void push_converted(lua_State *L, int list) {
     for (size_t i = 0; i < rows; i++) {
         int type = lua_rawgeti(L, list, (lua_Integer)i + 1);
         if (nested && (type != LUA_TTABLE || lua_rawlen(L, -1) != cols))
-            luaL_error(L, "row %I is not a list of %I numbers, as row 1 is", (lua_Integer)i + 1, (lua_Integer)cols);
+            luaL_error(L, "row %I is not a list of %I numbers, as row 1 is", (lua_Integer)i + 1,
+                       (lua_Integer)cols);
         for (size_t j = 0; j < cols; j++) {
             if (nested)
                 lua_rawgeti(L, -1, (lua_Integer)j + 1);
@@ -97,11 +99,13 @@ const fl_matrix *bind_matrix(lua_State *L, int index) {
 const double *bind_vector(lua_State *L, int index, size_t *count) {
     const fl_matrix *matrix = bind_matrix(L, index);
     if (*count != SIZE_MAX && *count != matrix->rows * matrix->cols)
-        luaL_error(L, "expected %I values, not %I", (lua_Integer)*count, (lua_Integer)matrix->rows * (lua_Integer)matrix->cols);
+        luaL_error(L, "expected %I values, not %I", (lua_Integer)*count,
+                   (lua_Integer)matrix->rows * (lua_Integer)matrix->cols);
     *count = matrix->rows * matrix->cols;
     if (matrix->data && !matrix->index && matrix->stride == matrix->cols)
         return matrix->data;
-    fl_matrix dense = fl_matrix_over(bind_scratch(L, *count, sizeof(double)), matrix->rows, matrix->cols);
+    fl_matrix dense =
+        fl_matrix_over(bind_scratch(L, *count, sizeof(double)), matrix->rows, matrix->cols);
     fl_matrix_assign(&dense, matrix);
     return dense.data;
 }
@@ -208,18 +212,20 @@ static int transpose(lua_State *L) {
     return bind_finish(L, fl_transpose(bind_begin(L), m, bind_new_matrix(L)), 1);
 }
 
-/* join(list, stacked) */
+/* join(list, stacked, factors) */
 static int join(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     size_t count = lua_rawlen(L, 1);
     bool stacked = lua_toboolean(L, 2);
+    const double *factors = lua_toboolean(L, 3) ? bind_vector(L, 3, &count) : NULL;
     fl_matrix *parts = bind_scratch(L, count, sizeof *parts);
     luaL_checkstack(L, (int)count + 8, "too many matrices");
     for (size_t k = 0; k < count; k++) {
         lua_rawgeti(L, 1, (lua_Integer)k + 1);
         parts[k] = *bind_matrix(L, -1);
     }
-    return bind_finish(L, fl_join(bind_begin(L), parts, count, stacked, bind_new_matrix(L)), 1);
+    return bind_finish(
+        L, fl_join(bind_begin(L), parts, factors, count, stacked, bind_new_matrix(L)), 1);
 }
 
 /* The values as a string of doubles, and back. */
@@ -241,7 +247,17 @@ static int unpack(lua_State *L) {
 }
 
 const luaL_Reg BIND_MATRICES[] = {
-    {"matrix", matrix}, {"filled", filled}, {"shape", shape}, {"at", at}, {"list", list}, {"view_rows", view_rows},
-    {"gather_rows", gather_rows}, {"columns", columns}, {"transpose", transpose}, {"join", join}, {"pack", pack},
-    {"unpack", unpack}, {NULL, NULL},
+    {"matrix", matrix},
+    {"filled", filled},
+    {"shape", shape},
+    {"at", at},
+    {"list", list},
+    {"view_rows", view_rows},
+    {"gather_rows", gather_rows},
+    {"columns", columns},
+    {"transpose", transpose},
+    {"join", join},
+    {"pack", pack},
+    {"unpack", unpack},
+    {NULL, NULL},
 };

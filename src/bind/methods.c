@@ -1,5 +1,7 @@
 /* Selectors, projections and learners. Each takes the method's name, the features, and a table of
  * options that may also hold the labels and other arrays. */
+#include <math.h>
+
 #include "bind/bind.h"
 #include "learn/probability.h"
 #include "learn/train.h"
@@ -29,9 +31,11 @@ static int graph(lua_State *L) {
 }
 
 static int select_features(lua_State *L) {
-    static const char *const NAMES[] = {"plo", "laplacian", "fisher", "lar", "adaboost", "rankboost", "fsed", "mrmr", NULL};
-    static fl_selector *const SELECTORS[] = {fl_select_plo, fl_select_laplacian, fl_select_fisher, fl_select_lar,
-                                             fl_select_adaboost, fl_select_rankboost, fl_select_fsed, fl_select_mrmr};
+    static const char *const NAMES[] = {"plo",       "laplacian", "fisher", "lar", "adaboost",
+                                        "rankboost", "fsed",      "mrmr",   NULL};
+    static fl_selector *const SELECTORS[] = {
+        fl_select_plo,      fl_select_laplacian, fl_select_fisher, fl_select_lar,
+        fl_select_adaboost, fl_select_rankboost, fl_select_fsed,   fl_select_mrmr};
     fl_selector *selector = SELECTORS[luaL_checkoption(L, METHOD, NULL, NAMES)];
     const fl_matrix *x = training_rows(L);
     bool on_graph = selector == fl_select_plo || selector == fl_select_laplacian;
@@ -45,18 +49,21 @@ static int select_features(lua_State *L) {
         .bins = bind_count_field(L, OPTIONS, "bins", 0),
         .plo = {bind_number_field(L, OPTIONS, "eta", 0), bind_number_field(L, OPTIONS, "lambda", 0),
                 bind_flag_field(L, OPTIONS, "locality"), bind_flag_field(L, OPTIONS, "order"),
-                bind_flag_field(L, OPTIONS, "local_redundancy"), bind_flag_field(L, OPTIONS, "ordinal_redundancy")},
+                bind_flag_field(L, OPTIONS, "local_redundancy"),
+                bind_flag_field(L, OPTIONS, "ordinal_redundancy")},
     };
     return bind_finish(L, selector(bind_begin(L), &job, bind_new_matrix(L)), 1);
 }
 
 static fl_kernel kernel_in(lua_State *L, int table) {
-    return (fl_kernel){bind_choice_field(L, table, "kernel", KERNELS), bind_number_field(L, table, "gamma", 1),
-                       bind_number_field(L, table, "coef0", 0), (int)bind_count_field(L, table, "degree", 3)};
+    return (fl_kernel){
+        bind_choice_field(L, table, "kernel", KERNELS), bind_number_field(L, table, "gamma", 1),
+        bind_number_field(L, table, "coef0", 0), (int)bind_count_field(L, table, "degree", 3)};
 }
 
 static fl_gram_options gram_options(lua_State *L) {
-    return (fl_gram_options){.kernel = kernel_in(L, OPTIONS), .landmarks = bind_count_field(L, OPTIONS, "nystrom", 0)};
+    return (fl_gram_options){.kernel = kernel_in(L, OPTIONS),
+                             .landmarks = bind_count_field(L, OPTIONS, "nystrom", 0)};
 }
 
 static void set_matrix(lua_State *L, const char *name, fl_matrix *from) {
@@ -88,8 +95,10 @@ static void push_expansion(lua_State *L, fl_expansion *model) {
 
 static int expand(lua_State *L) {
     const fl_matrix *x = bind_matrix(L, 2);
-    fl_expansion model = {.kernel = kernel_in(L, 1), .single = bind_flag_field(L, 1, "single"),
-                          .weights = *bind_required_field(L, 1, "weights"), .offset = *bind_required_field(L, 1, "offset")};
+    fl_expansion model = {.kernel = kernel_in(L, 1),
+                          .single = bind_flag_field(L, 1, "single"),
+                          .weights = *bind_required_field(L, 1, "weights"),
+                          .offset = *bind_required_field(L, 1, "offset")};
     if (model.kernel.type != FL_LINEAR)
         model.basis = *bind_required_field(L, 1, "basis");
     return bind_finish(L, fl_expand(bind_begin(L), &model, x, bind_new_matrix(L)), 1);
@@ -103,7 +112,8 @@ static void clear_projection(void *projection) {
 static int project(lua_State *L) {
     static const char *const NAMES[] = {"kpca", "skpca", "kcca", "kpls", NULL};
     static const char *const LINKS[] = {"modified", "indicator", "rbf", NULL};
-    static fl_projector *const PROJECTORS[] = {fl_project_kpca, fl_project_skpca, fl_project_kcca, fl_project_kpls};
+    static fl_projector *const PROJECTORS[] = {fl_project_kpca, fl_project_skpca, fl_project_kcca,
+                                               fl_project_kpls};
     fl_projector *projector = PROJECTORS[luaL_checkoption(L, METHOD, NULL, NAMES)];
     fl_projecting job = {
         .x = training_rows(L),
@@ -114,7 +124,8 @@ static int project(lua_State *L) {
         .link = bind_choice_field(L, OPTIONS, "link", LINKS),
         .link_gamma = bind_number_field(L, OPTIONS, "link_gamma", 0),
     };
-    luaL_argcheck(L, !job.labels || (job.labels->rows == job.x->rows && job.labels->cols > 0), OPTIONS, "one label a row is needed");
+    luaL_argcheck(L, !job.labels || (job.labels->rows == job.x->rows && job.labels->cols > 0),
+                  OPTIONS, "one label a row is needed");
     fl_projection *out = bind_guarded(L, sizeof *out, clear_projection);
     bind_finish(L, projector(bind_begin(L), &job, out), 0);
     push_expansion(L, &out->expansion);
@@ -128,9 +139,10 @@ static void clear_learned(void *learned) {
 }
 
 static int train(lua_State *L) {
-    static const char *const NAMES[] = {"ohrank", "svm", "svr", "ridge", NULL};
+    static const char *const NAMES[] = {"ohrank", "lsrank", "svm", "svr", "ridge", NULL};
     static const char *const COSTS[] = {"gap", "absolute", "unit", NULL};
-    static fl_learner *const LEARNERS[] = {fl_train_ohrank, fl_train_svm, fl_train_svr, fl_train_ridge};
+    static fl_learner *const LEARNERS[] = {fl_train_ohrank, fl_train_lsrank, fl_train_svm,
+                                           fl_train_svr, fl_train_ridge};
     fl_learner *learner = LEARNERS[luaL_checkoption(L, METHOD, NULL, NAMES)];
     const fl_matrix *x = training_rows(L);
     fl_training job = {
@@ -140,6 +152,7 @@ static int train(lua_State *L) {
         .cost = bind_number_field(L, OPTIONS, "C", 1),
         .epsilon = bind_number_field(L, OPTIONS, "epsilon", 0),
         .ridge = bind_number_field(L, OPTIONS, "ridge", 0),
+        .softness = fmin(fmax(bind_number_field(L, OPTIONS, "softness", 0), 0), 1),
         .rank_cost = bind_choice_field(L, OPTIONS, "cost", COSTS),
         .rho = bind_number_field(L, OPTIONS, "rho", 0),
         .row_weights = bind_vector_field(L, OPTIONS, "row_weights", x->rows),
@@ -163,7 +176,8 @@ static int count_votes(lua_State *L) {
 static int couple(lua_State *L) {
     const fl_matrix *decisions = bind_matrix(L, 1), *sigmoids = bind_matrix(L, 2);
     size_t classes = bind_count(L, 3);
-    return bind_finish(L, fl_couple(bind_begin(L), decisions, sigmoids, classes, bind_new_matrix(L)), 1);
+    return bind_finish(
+        L, fl_couple(bind_begin(L), decisions, sigmoids, classes, bind_new_matrix(L)), 1);
 }
 
 static int winners(lua_State *L) {
@@ -172,6 +186,7 @@ static int winners(lua_State *L) {
 }
 
 const luaL_Reg BIND_METHODS[] = {
-    {"graph", graph}, {"select", select_features}, {"expand", expand}, {"project", project}, {"train", train},
-    {"count_votes", count_votes}, {"couple", couple}, {"winners", winners}, {NULL, NULL},
+    {"graph", graph}, {"select", select_features},  {"expand", expand}, {"project", project},
+    {"train", train}, {"count_votes", count_votes}, {"couple", couple}, {"winners", winners},
+    {NULL, NULL},
 };

@@ -6,8 +6,9 @@
 #include "bind/bind.h"
 
 static int open_core(lua_State *L) {
-    const luaL_Reg *const parts[] = {BIND_MATRICES, BIND_ARITHMETIC, BIND_METHODS, BIND_MEASURES, BIND_IMAGES,
-                                     BIND_TABLES, BIND_FILES, BIND_SYSTEM, BIND_TERMINAL, BIND_PROGRESS};
+    const luaL_Reg *const parts[] = {BIND_MATRICES, BIND_ARITHMETIC, BIND_METHODS, BIND_MEASURES,
+                                     BIND_IMAGES,   BIND_TABLES,     BIND_FILES,   BIND_SYSTEM,
+                                     BIND_TERMINAL, BIND_PROGRESS};
     lua_newtable(L);
     for (size_t k = 0; k < G_N_ELEMENTS(parts); k++)
         luaL_setfuncs(L, parts[k], 0);
@@ -21,11 +22,13 @@ static int open_core(lua_State *L) {
 /* Pushes the loader of a built-in module, if there is one. */
 static int search(lua_State *L) {
     const char *file = luaL_gsub(L, luaL_checkstring(L, 1), ".", "/");
-    const char *path = lua_pushfstring(L, "/facelab/lua/%s.lua", file), *name = lua_pushfstring(L, "@[facelab]/%s.lua", file);
+    const char *path = lua_pushfstring(L, "/facelab/lua/%s.lua", file),
+               *name = lua_pushfstring(L, "@[facelab]/%s.lua", file);
     GBytes *source = g_resources_lookup_data(path, 0, NULL);
     if (!source)
         return 0;
-    int status = luaL_loadbufferx(L, g_bytes_get_data(source, NULL), g_bytes_get_size(source), name, "t");
+    int status =
+        luaL_loadbufferx(L, g_bytes_get_data(source, NULL), g_bytes_get_size(source), name, "t");
     g_bytes_unref(source);
     if (status != LUA_OK)
         return lua_error(L);
@@ -34,7 +37,8 @@ static int search(lua_State *L) {
     return 1;
 }
 
-/* The library runs on its own copy of the globals, so a user's variable called `table` harms nothing. */
+/* The library runs on its own copy of the globals, so a user's variable called `table` harms
+ * nothing. */
 static void push_copy_of_globals(lua_State *L) {
     lua_newtable(L);
     lua_pushglobaltable(L);

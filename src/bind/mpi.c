@@ -1,4 +1,5 @@
-/* The little of MPI that facelab needs, as a Lua module of its own that is loaded only under mpirun. */
+/* The little of MPI that facelab needs, as a Lua module of its own that is loaded only under
+ * mpirun. */
 #include <lauxlib.h>
 #include <limits.h>
 #include <mpi.h>
@@ -36,7 +37,8 @@ static int broadcast(lua_State *L) {
     MPI_Bcast(&size, 1, MPI_UNSIGNED_LONG, root, MPI_COMM_WORLD);
     char *bytes = own ? (char *)own : lua_newuserdatauv(L, size, 0);
     for (size_t at = 0; at < size; at += INT_MAX)
-        MPI_Bcast(bytes + at, (int)(size - at < INT_MAX ? size - at : INT_MAX), MPI_BYTE, root, MPI_COMM_WORLD);
+        MPI_Bcast(bytes + at, (int)(size - at < INT_MAX ? size - at : INT_MAX), MPI_BYTE, root,
+                  MPI_COMM_WORLD);
     lua_pushlstring(L, bytes, size);
     return 1;
 }
@@ -52,7 +54,8 @@ static int finish(lua_State *L) {
 }
 
 int luaopen_facelab_mpi(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"start", start}, {"broadcast", broadcast}, {"finish", finish}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"start", start}, {"broadcast", broadcast}, {"finish", finish}, {NULL, NULL}};
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

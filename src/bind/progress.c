@@ -32,10 +32,12 @@ static void draw(double elapsed) {
     g_autoptr(GString) line = g_string_new("\r");
     for (int cell = 0; cell < CELLS; cell++)
         g_string_append(line, cell + 0.5 < bar.reached * CELLS ? "█" : "░");
-    g_string_append_printf(line, " %2.0f%% %.*s", floor(100 * bar.reached), MAX(room, 0), bar.stage);
+    g_string_append_printf(line, " %2.0f%% %.*s", floor(100 * bar.reached), MAX(room, 0),
+                           bar.stage);
     double left = elapsed * (1 - bar.reached) / fmax(bar.reached, 1e-9);
     if (bar.reached > 0.01)
-        g_string_append_printf(line, ", %.0f %s left", ceil(left < 100 ? left : left / 60), left < 100 ? "s" : "min");
+        g_string_append_printf(line, ", %.0f %s left", ceil(left < 100 ? left : left / 60),
+                               left < 100 ? "s" : "min");
     (void)fprintf(stderr, "%s\033[K", line->str);
     bar.on_screen = true;
 }
@@ -86,5 +88,8 @@ static int end_progress(lua_State *L) {
 }
 
 const luaL_Reg BIND_PROGRESS[] = {
-    {"progress", progress}, {"hide_progress", hide_progress}, {"end_progress", end_progress}, {NULL, NULL},
+    {"progress", progress},
+    {"hide_progress", hide_progress},
+    {"end_progress", end_progress},
+    {NULL, NULL},
 };

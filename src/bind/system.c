@@ -12,8 +12,10 @@ char *bind_find_module(const char *name) {
     Dl_info object = {0};
     dladdr((void *)luaopen_facelab, &object);
     bool in_library = object.dli_fname && g_str_has_suffix(object.dli_fname, ".so");
-    g_autofree char *self = in_library ? g_strdup(object.dli_fname) : g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *here = g_path_get_dirname(self ? self : "/"), *file = g_strconcat("facelab-", name, ".so", NULL);
+    g_autofree char *self =
+        in_library ? g_strdup(object.dli_fname) : g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *here = g_path_get_dirname(self ? self : "/"),
+                    *file = g_strconcat("facelab-", name, ".so", NULL);
     const char *folders[] = {here, FL_MODULE_FOLDER};
     for (size_t k = 0; k < G_N_ELEMENTS(folders); k++) {
         g_autofree char *path = g_build_filename(folders[k], file, NULL);
@@ -71,5 +73,7 @@ static int resource(lua_State *L) {
 }
 
 const luaL_Reg BIND_SYSTEM[] = {
-    {"clock", wall_clock}, {"threads", threads}, {"processors", processors}, {"memory", memory}, {"blas", blas}, {"resource", resource}, {NULL, NULL},
+    {"clock", wall_clock}, {"threads", threads}, {"processors", processors},
+    {"memory", memory},    {"blas", blas},       {"resource", resource},
+    {NULL, NULL},
 };

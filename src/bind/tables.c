@@ -40,14 +40,18 @@ static const char *text_field(lua_State *L, int table, const char *name, const c
     return bind_flag_field(L, table, name) ? luaL_checkstring(L, -1) : otherwise;
 }
 
-/* read_table(path, options): the values, a description of each column, and whether zeros were left out. */
+/* read_table(path, options): the values, a description of each column, and whether zeros were left
+ * out. */
 static int read_table(lua_State *L) {
-    static const char *const FORMATS[] = {"text", "arff", "libsvm", NULL}, *const HEADERS[] = {"nil", "true", "false", NULL};
+    static const char *const FORMATS[] = {"text", "arff", "libsvm", NULL}, *const HEADERS[] = {
+                                                                               "nil", "true",
+                                                                               "false", NULL};
     static fl_table_reader *const READERS[] = {fl_read_delimited, fl_read_arff, fl_read_libsvm};
     const char *path = luaL_checkstring(L, 1), *encoding = text_field(L, 2, "encoding", NULL);
     fl_table_reader *reader = READERS[bind_choice_field(L, 2, "format", FORMATS)];
-    fl_table_options options = {*text_field(L, 2, "delimiter", ""), *text_field(L, 2, "decimal", ""),
-                                bind_choice_field(L, 2, "header", HEADERS), bind_count_field(L, 2, "skip", 0)};
+    fl_table_options options = {
+        *text_field(L, 2, "delimiter", ""), *text_field(L, 2, "decimal", ""),
+        bind_choice_field(L, 2, "header", HEADERS), bind_count_field(L, 2, "skip", 0)};
     fl_text *text = bind_guarded(L, sizeof *text, clear_text);
     fl_table *table = bind_guarded(L, sizeof *table, clear_table);
     fl_context *ctx = bind_begin(L);
@@ -85,7 +89,16 @@ static int write_csv(lua_State *L) {
         fl_column *column = fl_add_column(described, text_field(L, (int)top + 1, "name", NULL));
         column->levels = bind_flag_field(L, (int)top + 1, "levels") ? borrow_strings(L) : NULL;
     }
-    return bind_finish(L, fl_write_csv(bind_begin(L), path, &(fl_table){*values, described->columns}), 0);
+    return bind_finish(
+        L, fl_write_csv(bind_begin(L), path, &(fl_table){*values, described->columns}), 0);
+}
+
+static int csv_text(lua_State *L) {
+    const char *text = luaL_checkstring(L, 1);
+    GString *cell = bind_string(L);
+    fl_append_text(cell, text);
+    lua_pushlstring(L, cell->str, cell->len);
+    return 1;
 }
 
 static int format_matrix(lua_State *L) {
@@ -117,7 +130,8 @@ static void push_array(lua_State *L, fl_array *array) {
     lua_setfield(L, -2, "value");
 }
 
-/* read_arrays(path, format): a list of {name =, value =}, each value a matrix, a list of texts or bytes. */
+/* read_arrays(path, format): a list of {name =, value =}, each value a matrix, a list of texts or
+ * bytes. */
 static int read_arrays(lua_State *L) {
     static const char *const FORMATS[] = {"npy", "npz", "flab", "mat", NULL};
     static fl_array_reader *const READERS[] = {fl_read_npy, fl_read_npz, fl_read_flab, fl_read_mat};
@@ -147,7 +161,8 @@ static void borrow_array(lua_State *L, int table, GArray *arrays) {
     array->vector |= type != LUA_TUSERDATA;
 }
 
-/* write_arrays(path, format, list): the same list, whose entries may also be `vector` or `plain`. */
+/* write_arrays(path, format, list): the same list, whose entries may also be `vector` or `plain`.
+ */
 static int write_arrays(lua_State *L) {
     static const char *const FORMATS[] = {"zip", "mat", NULL};
     const char *path = luaL_checkstring(L, 1);
@@ -159,6 +174,11 @@ static int write_arrays(lua_State *L) {
 }
 
 const luaL_Reg BIND_TABLES[] = {
-    {"read_table", read_table}, {"write_csv", write_csv}, {"format_matrix", format_matrix},
-    {"read_arrays", read_arrays}, {"write_arrays", write_arrays}, {NULL, NULL},
+    {"read_table", read_table},
+    {"write_csv", write_csv},
+    {"csv_text", csv_text},
+    {"format_matrix", format_matrix},
+    {"read_arrays", read_arrays},
+    {"write_arrays", write_arrays},
+    {NULL, NULL},
 };

@@ -7,7 +7,8 @@
 
 #include "bind/bind.h"
 
-/* For a descriptor that is a terminal: its columns and rows, and its width and height in pixels (or 0). */
+/* For a descriptor that is a terminal: its columns and rows, and its width and height in pixels (or
+ * 0). */
 static int terminal_size(lua_State *L) {
     int descriptor = (int)luaL_checkinteger(L, 1);
     struct winsize size = {0};
@@ -50,11 +51,15 @@ static int text_width(lua_State *L) {
         width = (lua_Integer)size;
     else
         for (; *text; text = g_utf8_next_char(text))
-            width += !g_unichar_iszerowidth(g_utf8_get_char(text)) + g_unichar_iswide(g_utf8_get_char(text));
+            width += !g_unichar_iszerowidth(g_utf8_get_char(text)) +
+                     g_unichar_iswide(g_utf8_get_char(text));
     lua_pushinteger(L, width);
     return 1;
 }
 
 const luaL_Reg BIND_TERMINAL[] = {
-    {"terminal_size", terminal_size}, {"terminal_attributes", terminal_attributes}, {"text_width", text_width}, {NULL, NULL},
+    {"terminal_size", terminal_size},
+    {"terminal_attributes", terminal_attributes},
+    {"text_width", text_width},
+    {NULL, NULL},
 };

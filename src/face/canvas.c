@@ -14,7 +14,8 @@ static double distance_to(double complex a, double complex b, double x, double y
     return (px - along * dx) * (px - along * dx) + (py - along * dy) * (py - along * dy);
 }
 
-void fl_stroke(fl_canvas *canvas, const double complex *points, int count, double radius, fl_paint paint) {
+void fl_stroke(fl_canvas *canvas, const double complex *points, int count, double radius,
+               fl_paint paint) {
     double left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY;
     for (int k = 0; k < count; k++) {
         left = fmin(left, creal(points[k]) - radius);
@@ -44,7 +45,8 @@ void fl_fill(fl_canvas *canvas, const double complex *points, int count, fl_pain
             left = fmin(left, x);
             right = fmax(right, x);
         }
-        for (int x = (int)CLAMP(left, 0, FL_CANVAS_WIDTH); x <= MIN(right + 1, FL_CANVAS_WIDTH - 1); x++)
+        for (int x = (int)CLAMP(left, 0, FL_CANVAS_WIDTH); x <= MIN(right + 1, FL_CANVAS_WIDTH - 1);
+             x++)
             blend(&canvas->shade[y][x], paint, MIN(x - left, right - x) + 0.5);
     }
 }

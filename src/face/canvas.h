@@ -14,7 +14,8 @@ typedef struct {
 } fl_paint;
 
 /* A line through the points that fades out at `radius` from them. */
-void fl_stroke(fl_canvas *canvas, const double complex *points, int count, double radius, fl_paint paint);
+void fl_stroke(fl_canvas *canvas, const double complex *points, int count, double radius,
+               fl_paint paint);
 
 /* A polygon that each row of pixels crosses once. */
 void fl_fill(fl_canvas *canvas, const double complex *points, int count, fl_paint paint);

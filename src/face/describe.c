@@ -5,7 +5,8 @@
 fl_status fl_require_crop_size(fl_context *ctx, const fl_describing *options, int least) {
     if (options->width >= least && options->height >= least)
         return FL_OK;
-    return fl_fail(ctx, FL_INVALID, "the images are %d by %d pixels, and these options need at least %d by %d",
+    return fl_fail(ctx, FL_INVALID,
+                   "the images are %d by %d pixels, and these options need at least %d by %d",
                    options->width, options->height, least, least);
 }
 
@@ -15,13 +16,15 @@ static void finish(fl_descriptor *descriptor) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_descriptor, finish)
 
-fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing *options, const fl_picture *crops,
-                      size_t count, fl_matrix *features, GString *names) {
+fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing *options,
+                      const fl_picture *crops, size_t count, fl_matrix *features, GString *names) {
     FL_POOL(pool, ctx);
     g_auto(fl_descriptor) d = {0};
     FL_TRY(planner(&pool, options, &d));
-    g_autofree char *job = g_strdup_printf("a table of %zu images by %zu features", count, d.length);
-    FL_TRY(fl_reserve(ctx, 8.0 * (double)count * (double)d.length, job, "use smaller crops or fewer images"));
+    g_autofree char *job =
+        g_strdup_printf("a table of %zu images by %zu features", count, d.length);
+    FL_TRY(fl_reserve(ctx, 8.0 * (double)count * (double)d.length, job,
+                      "use smaller crops or fewer images"));
     FL_TRY(fl_matrix_new(ctx, count, d.length, features));
 #pragma omp parallel if (count > 1)
     {
@@ -43,7 +46,8 @@ fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing 
     return fl_check(ctx);
 }
 
-static void copy_pixels(const void *plan, const uint8_t *pixels, void *scratch G_GNUC_UNUSED, double *features) {
+static void copy_pixels(const void *plan, const uint8_t *pixels, void *scratch G_GNUC_UNUSED,
+                        double *features) {
     const fl_describing *size = plan;
     for (int k = 0; k < size->width * size->height; k++)
         features[k] = pixels[k] / 255.0;
@@ -54,7 +58,13 @@ static void name_pixel(const void *plan, int feature, char text[FL_NAME_SIZE]) {
     g_snprintf(text, FL_NAME_SIZE, "pixel_x%d_y%d", feature % width, feature / width);
 }
 
-fl_status fl_plan_pixels(fl_pool *pool G_GNUC_UNUSED, const fl_describing *options, fl_descriptor *out) {
-    *out = (fl_descriptor){(size_t)options->width * options->height, 0, (void *)options, copy_pixels, name_pixel, NULL};
+fl_status fl_plan_pixels(fl_pool *pool G_GNUC_UNUSED, const fl_describing *options,
+                         fl_descriptor *out) {
+    *out = (fl_descriptor){(size_t)options->width * options->height,
+                           0,
+                           (void *)options,
+                           copy_pixels,
+                           name_pixel,
+                           NULL};
     return FL_OK;
 }

@@ -1,24 +1,33 @@
-/* The detector sees upright faces of 80 pixels or more, and takes time in proportion to the area. So
- * a picture is searched small first, where its largest face shows, and then larger or tilted only if
- * need be. A margin lets it see a face that fills the frame. */
+/* The detector sees upright faces of 80 pixels or more, and takes time in proportion to the area.
+ * So a picture is searched small first, where its largest face shows, and then larger or tilted
+ * only if need be. A margin lets it see a face that fills the frame. */
 #include "face/detect.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FACES = 256, FIELDS = 2 + FL_SHAPE_SIZE, FINEST = 1600, PORTRAIT = 256, PORTRAIT_FACE = 150 };
+enum {
+    MOST_FACES = 256,
+    FIELDS = 2 + FL_SHAPE_SIZE,
+    FINEST = 1600,
+    PORTRAIT = 256,
+    PORTRAIT_FACE = 150
+};
 
 typedef struct {
     int side; /* that the picture's longer side is brought to */
     double tilt, threshold;
 } attempt;
 
-static const attempt FOR_LARGEST[] = {{200, 0, 0.2}, {400, 0, 0}, {200, 0.45, 0}, {200, -0.45, 0}, {800, 0, 0.1},
-                                      {FINEST, 0, 0.2}, {280, 0, -0.3}};
-static const attempt FOR_EVERY[] = {{FINEST, 0, 0.1}, {400, 0, 0}, {200, 0.45, 0}, {200, -0.45, 0}, {280, 0, -0.3}};
+static const attempt FOR_LARGEST[] = {{200, 0, 0.2},   {400, 0, 0},   {200, 0.45, 0},
+                                      {200, -0.45, 0}, {800, 0, 0.1}, {FINEST, 0, 0.2},
+                                      {280, 0, -0.3}};
+static const attempt FOR_EVERY[] = {
+    {FINEST, 0, 0.1}, {400, 0, 0}, {200, 0.45, 0}, {200, -0.45, 0}, {280, 0, -0.3}};
 
-/* A face in the picture: its centre, and its width as the length and its tilt as the angle of `extent`. */
+/* A face in the picture: its centre, and its width as the length and its tilt as the angle of
+ * `extent`. */
 typedef struct {
     double complex centre, extent;
 } sighting;
@@ -44,18 +53,22 @@ static fl_status look(search *s, attempt how) {
     const fl_image *image = &s->image;
     int longer = MAX(image->full_width, image->full_height);
     double scale = (double)longer / MIN(how.side, MAX(2 * longer, 200));
-    int margin = 48, width = (int)(image->full_width / scale) + margin, height = (int)(image->full_height / scale) + margin;
-    fl_placement place = fl_centred_on(((image->full_width - 1) + (image->full_height - 1) * I) / 2, scale * cexp(how.tilt * I), width, height);
+    int margin = 48, width = (int)(image->full_width / scale) + margin,
+        height = (int)(image->full_height / scale) + margin;
+    fl_placement place = fl_centred_on(((image->full_width - 1) + (image->full_height - 1) * I) / 2,
+                                       scale * cexp(how.tilt * I), width, height);
     FL_POOL(pool, s->ctx);
     uint8_t *view = FL_NEW(&pool, uint8_t, (size_t)width * height);
     FL_TRY(fl_check(s->ctx));
     FL_TRY(fl_resample(s->ctx, image, place, width, height, view));
     fl_face_box boxes[MOST_FACES];
-    s->count = s->dlib->find(view, width, height, how.threshold, boxes, how.threshold < 0 ? 1 : MOST_FACES);
+    s->count = s->dlib->find(view, width, height, how.threshold, boxes,
+                             how.threshold < 0 ? 1 : MOST_FACES);
     if (s->count < 0)
         return no_memory(s->ctx);
     for (int k = 0; k < s->count; k++) {
-        double complex centre = boxes[k].left + boxes[k].top * I + (boxes[k].side - 1) / 2 * (1 + I);
+        double complex centre =
+            boxes[k].left + boxes[k].top * I + (boxes[k].side - 1) / 2 * (1 + I);
         s->faces[k] = (sighting){place.scale * centre + place.shift, place.scale * boxes[k].side};
     }
     qsort(s->faces, s->count, sizeof *s->faces, larger_first);
@@ -65,8 +78,10 @@ static fl_status look(search *s, attempt how) {
 /* Marks the face on a portrait cut round it. */
 static fl_status mark(const search *s, sighting face, double *shape) {
     uint8_t portrait[PORTRAIT * PORTRAIT];
-    fl_placement place = fl_centred_on(face.centre, face.extent / PORTRAIT_FACE, PORTRAIT, PORTRAIT);
-    fl_face_box box = {(PORTRAIT - PORTRAIT_FACE) / 2.0, (PORTRAIT - PORTRAIT_FACE) / 2.0, PORTRAIT_FACE, 0};
+    fl_placement place =
+        fl_centred_on(face.centre, face.extent / PORTRAIT_FACE, PORTRAIT, PORTRAIT);
+    fl_face_box box = {(PORTRAIT - PORTRAIT_FACE) / 2.0, (PORTRAIT - PORTRAIT_FACE) / 2.0,
+                       PORTRAIT_FACE, 0};
     FL_TRY(fl_resample(s->ctx, &s->image, place, PORTRAIT, PORTRAIT, portrait));
     if (s->dlib->mark(portrait, PORTRAIT, PORTRAIT, &box, shape) < 0)
         return no_memory(s->ctx);
@@ -75,14 +90,17 @@ static fl_status mark(const search *s, sighting face, double *shape) {
     return FL_OK;
 }
 
-/* The detector's boxes are coarse and upright, so the first landmarks frame the face again, level. */
+/* The detector's boxes are coarse and upright, so the first landmarks frame the face again, level.
+ */
 static fl_status mark_twice(const search *s, sighting face, double *shape) {
     FL_TRY(mark(s, face, shape));
     double complex eyes[2];
     fl_eyes(shape, FL_IBUG, eyes);
-    double complex between = (eyes[0] + eyes[1]) / 2, mouth = (fl_landmark(shape, 51) + fl_landmark(shape, 57)) / 2;
+    double complex between = (eyes[0] + eyes[1]) / 2,
+                   mouth = (fl_landmark(shape, 51) + fl_landmark(shape, 57)) / 2;
     double width = 1.2 * cabs(eyes[1] - eyes[0]) + 1.15 * cabs(mouth - between);
-    face = (sighting){between + 0.42 * (mouth - between), width * cexp(carg(eyes[1] - eyes[0]) * I)};
+    face =
+        (sighting){between + 0.42 * (mouth - between), width * cexp(carg(eyes[1] - eyes[0]) * I)};
     return mark(s, face, shape);
 }
 
@@ -98,7 +116,8 @@ static fl_status find_faces(fl_pool *pool, search *s, const fl_picture *picture,
     return FL_OK;
 }
 
-static fl_status detect_one(fl_context *ctx, const fl_dlib *dlib, const fl_picture *picture, size_t number, bool every, fl_matrix *out) {
+static fl_status detect_one(fl_context *ctx, const fl_dlib *dlib, const fl_picture *picture,
+                            size_t number, bool every, fl_matrix *out) {
     FL_POOL(pool, ctx);
     search s = {.ctx = ctx, .dlib = dlib};
     if (picture->path || picture->pixels)
@@ -116,7 +135,8 @@ static fl_status detect_one(fl_context *ctx, const fl_dlib *dlib, const fl_pictu
     return FL_OK;
 }
 
-fl_status fl_detect(fl_context *ctx, const fl_dlib *dlib, const fl_picture *pictures, size_t count, bool every, fl_matrix *faces) {
+fl_status fl_detect(fl_context *ctx, const fl_dlib *dlib, const fl_picture *pictures, size_t count,
+                    bool every, fl_matrix *faces) {
     const char *problem = dlib->load();
     if (problem)
         return fl_fail(ctx, FL_SYSTEM, "%s", problem);
@@ -130,7 +150,7 @@ fl_status fl_detect(fl_context *ctx, const fl_dlib *dlib, const fl_picture *pict
         if (fl_proceed(ctx, i, count))
             detect_one(ctx, dlib, &pictures[i], i + 1, every, &found[i]);
     if (fl_check(ctx) == FL_OK)
-        fl_join(ctx, found, count, true, faces);
+        fl_join(ctx, found, NULL, count, true, faces);
     for (size_t i = 0; i < count; i++)
         fl_matrix_clear(&found[i]);
     return fl_check(ctx);

@@ -28,7 +28,8 @@ const char *load() try {
     return "cannot read " FL_LANDMARK_MODEL "; install the package libdlib-data";
 }
 
-int find(const uint8_t *pixels, int width, int height, double threshold, fl_face_box *boxes, int most) try {
+int find(const uint8_t *pixels, int width, int height, double threshold, fl_face_box *boxes,
+         int most) try {
     thread_local dlib::frontal_face_detector detector = prototype; // it keeps its scratch inside
     std::vector<dlib::rect_detection> found;
     detector(image_of(pixels, width, height), found, threshold);
@@ -43,7 +44,8 @@ int find(const uint8_t *pixels, int width, int height, double threshold, fl_face
 }
 
 int mark(const uint8_t *pixels, int width, int height, const fl_face_box *box, double *shape) try {
-    dlib::rectangle frame = dlib::drectangle(box->left, box->top, box->left + box->side - 1, box->top + box->side - 1);
+    dlib::rectangle frame =
+        dlib::drectangle(box->left, box->top, box->left + box->side - 1, box->top + box->side - 1);
     dlib::full_object_detection points = predictor(image_of(pixels, width, height), frame);
     for (size_t k = 0; k < 68; k++) {
         shape[2 * k] = static_cast<double>(points.part(k).x());

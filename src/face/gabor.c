@@ -7,12 +7,16 @@ enum {
     CHANNELS = 4,
     AT_ONCE = 4, /* filters that share a pass over a channel */
     VECTORS = FL_STRIP / FL_LANES,
-    TAPS = (FL_GABOR_REACH + 1) * (FL_GABOR_REACH + 2) / 2, /* offsets with a >= b >= 0, by rising a */
+    TAPS =
+        (FL_GABOR_REACH + 1) * (FL_GABOR_REACH + 2) / 2, /* offsets with a >= b >= 0, by rising a */
 };
 
-static const double SIGMA[FILTERS] = {2, 2.8, 3.6, 4.5, 5.4, 6.3, 7.3, 8.2, 9.2, 10.2, 11.3, 12.3, 13.4, 14.6, 15.8, 17};
-static const double WAVELENGTH[FILTERS] = {2.5, 3.5, 4.6, 5.6, 6.8, 7.9, 9.1, 10.3, 11.5, 12.7, 14.1, 15.4, 16.8, 18.2, 19.7, 21.2};
-static const float HADAMARD[CHANNELS][CHANNELS] = {{1, 1, 1, 1}, {1, 1, -1, -1}, {1, -1, 1, -1}, {1, -1, -1, 1}};
+static const double SIGMA[FILTERS] = {2,   2.8,  3.6,  4.5,  5.4,  6.3,  7.3,  8.2,
+                                      9.2, 10.2, 11.3, 12.3, 13.4, 14.6, 15.8, 17};
+static const double WAVELENGTH[FILTERS] = {2.5,  3.5,  4.6,  5.6,  6.8,  7.9,  9.1,  10.3,
+                                           11.5, 12.7, 14.1, 15.4, 16.8, 18.2, 19.7, 21.2};
+static const float HADAMARD[CHANNELS][CHANNELS] = {
+    {1, 1, 1, 1}, {1, 1, -1, -1}, {1, -1, 1, -1}, {1, -1, -1, 1}};
 
 /* The filters at one angle from 0 to 45 degrees, and which rotations are its four images. */
 typedef struct {
@@ -53,22 +57,25 @@ static double gabor(int filter, double angle, double aspect, int x, int y) {
 static void fill_filter(family *f, int filter, double angle, double aspect) {
     for (int a = 0, tap = 0; a <= reach_of(filter); a++)
         for (int b = 0; b <= a; b++, tap++) {
-            double value[] = {gabor(filter, angle, aspect, a, b), gabor(filter, angle, aspect, -a, b),
-                              gabor(filter, angle, aspect, b, a), gabor(filter, angle, aspect, -b, a)};
+            double value[] = {
+                gabor(filter, angle, aspect, a, b), gabor(filter, angle, aspect, -a, b),
+                gabor(filter, angle, aspect, b, a), gabor(filter, angle, aspect, -b, a)};
             double repeats = a == 0 ? 8 : b == 0 || b == a ? 2 : 1; /* of a pixel among the eight */
             for (int c = 0; c < CHANNELS; c++) {
                 double sum = 0;
                 for (int k = 0; k < CHANNELS; k++)
                     sum += HADAMARD[c][k] * value[k];
                 f->needed[c] |= fabs(sum) > 1e-12;
-                f->coefficients[c][filter / AT_ONCE][tap][filter % AT_ONCE] = fabs(sum) > 1e-20 ? (float)(sum / (4 * repeats)) : 0;
+                f->coefficients[c][filter / AT_ONCE][tap][filter % AT_ONCE] =
+                    fabs(sum) > 1e-20 ? (float)(sum / (4 * repeats)) : 0;
             }
         }
 }
 
 /* Angles are counted in halves of the step between rotations, so a half turn is 2 x rotations. */
 static bool assign_rotations(family *f, int angle, int rotations) {
-    int images[] = {angle, (2 * rotations - angle) % (2 * rotations), rotations - angle, rotations + angle};
+    int images[] = {angle, (2 * rotations - angle) % (2 * rotations), rotations - angle,
+                    rotations + angle};
     bool any = false;
     for (int k = 0; k < CHANNELS; k++) {
         f->rotation[k] = images[k] % 2 == 0 ? images[k] / 2 : -1;
@@ -102,11 +109,13 @@ static FL_INLINE void fold(const float *centre, ptrdiff_t stride, int reach, wor
         for (ptrdiff_t b = 0; b <= a; b++, tap++)
 #pragma GCC unroll 2
             for (ptrdiff_t v = 0; v < VECTORS; v++) {
-                ptrdiff_t offset[] = {b * stride + a, b * stride - a, a * stride + b, a * stride - b};
+                ptrdiff_t offset[] = {b * stride + a, b * stride - a, a * stride + b,
+                                      a * stride - b};
                 fl_floats pair[CHANNELS];
 #pragma GCC unroll 4
                 for (int k = 0; k < CHANNELS; k++)
-                    pair[k] = *(const fl_floats *)(centre + v * FL_LANES + offset[k]) + *(const fl_floats *)(centre + v * FL_LANES - offset[k]);
+                    pair[k] = *(const fl_floats *)(centre + v * FL_LANES + offset[k]) +
+                              *(const fl_floats *)(centre + v * FL_LANES - offset[k]);
                 w->channel[0][tap][v] = (pair[0] + pair[1]) + (pair[2] + pair[3]);
                 w->channel[1][tap][v] = (pair[0] + pair[1]) - (pair[2] + pair[3]);
                 w->channel[2][tap][v] = (pair[0] - pair[1]) + (pair[2] - pair[3]);
@@ -141,8 +150,8 @@ static FL_INLINE void combine_band(const workspace *w, const float *sign, int ba
     }
 }
 
-FL_VECTORISED void fl_gabor_strip(const fl_gabor_bank *bank, const float *centre, ptrdiff_t stride, void *scratch,
-                                  float *out, size_t out_stride) {
+FL_VECTORISED void fl_gabor_strip(const fl_gabor_bank *bank, const float *centre, ptrdiff_t stride,
+                                  void *scratch, float *out, size_t out_stride) {
     workspace *w = scratch;
     fold(centre, stride, reach_of(AT_ONCE * bank->passes - 1), w);
     for (const family *f = bank->families; f < bank->families + bank->family_count; f++) {
@@ -151,6 +160,7 @@ FL_VECTORISED void fl_gabor_strip(const fl_gabor_bank *bank, const float *centre
                 filter_channel(f, c, pass, w);
         for (int k = 0; k < CHANNELS; k++)
             for (int band = 0; f->rotation[k] >= 0 && band < bank->bands; band++)
-                combine_band(w, HADAMARD[k], band, out + (f->rotation[k] * bank->bands + band) * out_stride);
+                combine_band(w, HADAMARD[k], band,
+                             out + (f->rotation[k] * bank->bands + band) * out_stride);
     }
 }

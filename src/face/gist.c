@@ -5,7 +5,8 @@
  *
  * The features are the mean magnitudes, on a grid, of w's responses to one-sided Gabor filters:
  *
- *     exp(-3.5 (f / f_s - 1)^2 - 2 pi (orientations / 8)^2 (angle + angle_o)^2),   f_s = 0.3 / 1.85^s */
+ *     exp(-3.5 (f / f_s - 1)^2 - 2 pi (orientations / 8)^2 (angle + angle_o)^2),   f_s = 0.3
+ * / 1.85^s */
 #include <complex.h>
 
 #include <fftw3.h>
@@ -20,7 +21,8 @@ typedef struct {
     fl_describing o;
     int side;
     size_t area;
-    float *low_pass, *filters; /* each over the area, divided by it as the inverse transform needs */
+    float *low_pass,
+        *filters; /* each over the area, divided by it as the inverse transform needs */
     fftwf_plan forward, backward;
 } plan;
 
@@ -43,8 +45,11 @@ static void fill_filters(const plan *p) {
         for (int filter = 0; filter < p->o.scales * p->o.orientations; filter++) {
             int scale = filter / p->o.orientations;
             double off = cycles / p->side / (0.3 / pow(1.85, scale)) - 1;
-            double angle = remainder(direction + G_PI * (filter % p->o.orientations) / p->o.orientations, 2 * G_PI);
-            p->filters[filter * p->area + k] = (float)(exp(-fmin(3.5 * off * off + narrowness * angle * angle, 40)) / (double)p->area);
+            double angle = remainder(
+                direction + G_PI * (filter % p->o.orientations) / p->o.orientations, 2 * G_PI);
+            p->filters[filter * p->area + k] =
+                (float)(exp(-fmin(3.5 * off * off + narrowness * angle * angle, 40)) /
+                        (double)p->area);
         }
     }
 }
@@ -71,7 +76,8 @@ static void prefilter(const plan *p, const workspace *w, const uint8_t *pixels) 
     int left = (p->side - p->o.width) / 2, top = (p->side - p->o.height) / 2;
     for (int y = 0, k = 0; y < p->side; y++)
         for (int x = 0; x < p->side; x++)
-            w->image[k++] = logf(1.0F + (float)pixels[mirror(y - top, p->o.height) * p->o.width + mirror(x - left, p->o.width)]);
+            w->image[k++] = logf(1.0F + (float)pixels[mirror(y - top, p->o.height) * p->o.width +
+                                                      mirror(x - left, p->o.width)]);
     fftwf_execute_dft(p->forward, w->image, w->spectrum);
     apply_filter(p, w, p->low_pass);
     for (size_t k = 0; k < p->area; k++) {
@@ -87,7 +93,8 @@ static void prefilter(const plan *p, const workspace *w, const uint8_t *pixels) 
 
 FL_VECTORISED static void pool_grid(const plan *p, const workspace *w, double *features) {
     int width = p->o.width, height = p->o.height, grid = p->o.grid;
-    const float complex *corner = w->response + (size_t)(p->side - height) / 2 * p->side + (p->side - width) / 2;
+    const float complex *corner =
+        w->response + (size_t)(p->side - height) / 2 * p->side + (p->side - width) / 2;
     for (int row = 0; row < grid; row++) {
         int top = row * height / grid, bottom = (row + 1) * height / grid;
         memset(w->columns, 0, width * sizeof *w->columns);
@@ -95,7 +102,8 @@ FL_VECTORISED static void pool_grid(const plan *p, const workspace *w, double *f
             const float *parts = (const float *)(corner + y * p->side);
 #pragma omp simd
             for (size_t x = 0; x < (size_t)width; x++)
-                w->columns[x] += sqrtf(parts[2 * x] * parts[2 * x] + parts[2 * x + 1] * parts[2 * x + 1]);
+                w->columns[x] +=
+                    sqrtf(parts[2 * x] * parts[2 * x] + parts[2 * x + 1] * parts[2 * x + 1]);
         }
         for (int column = 0; column < grid; column++) {
             int left = column * width / grid, right = (column + 1) * width / grid;
@@ -110,7 +118,8 @@ FL_VECTORISED static void pool_grid(const plan *p, const workspace *w, double *f
 static void describe(const void *data, const uint8_t *pixels, void *scratch, double *features) {
     const plan *p = data;
     float complex *arrays = scratch;
-    workspace w = {arrays, arrays + p->area, arrays + 2 * p->area, arrays + 3 * p->area, (float *)(arrays + 4 * p->area)};
+    workspace w = {arrays, arrays + p->area, arrays + 2 * p->area, arrays + 3 * p->area,
+                   (float *)(arrays + 4 * p->area)};
     prefilter(p, &w, pixels);
     for (size_t filter = 0; filter < (size_t)p->o.scales * p->o.orientations; filter++) {
         apply_filter(p, &w, p->filters + filter * p->area);
@@ -120,9 +129,11 @@ static void describe(const void *data, const uint8_t *pixels, void *scratch, dou
 
 static void name(const void *data, int feature, char text[FL_NAME_SIZE]) {
     const fl_describing *o = &((const plan *)data)->o;
-    int filter = feature / (o->grid * o->grid), row = feature / o->grid % o->grid, column = feature % o->grid;
-    g_snprintf(text, FL_NAME_SIZE, "gist_s%d_o%d_x%d_y%d", filter / o->orientations + 1, filter % o->orientations + 1,
-               (2 * column + 1) * o->width / (2 * o->grid), (2 * row + 1) * o->height / (2 * o->grid));
+    int filter = feature / (o->grid * o->grid), row = feature / o->grid % o->grid,
+        column = feature % o->grid;
+    g_snprintf(text, FL_NAME_SIZE, "gist_s%d_o%d_x%d_y%d", filter / o->orientations + 1,
+               filter % o->orientations + 1, (2 * column + 1) * o->width / (2 * o->grid),
+               (2 * row + 1) * o->height / (2 * o->grid));
 }
 
 static void finish(void *data) {
@@ -139,10 +150,20 @@ fl_status fl_plan_gist(fl_pool *pool, const fl_describing *options, fl_descripto
     float *transfer = FL_NEW(pool, float, (filters + 1) * area);
     float complex *example = FL_NEW(pool, float complex, 2 * area);
     FL_TRY(fl_check(pool->ctx));
-    *p = (plan){*options, side, area, transfer, transfer + area, /* estimated plans are the same on every run */
-                fftwf_plan_dft_2d(side, side, example, example + area, FFTW_FORWARD, FFTW_ESTIMATE),
-                fftwf_plan_dft_2d(side, side, example, example + area, FFTW_BACKWARD, FFTW_ESTIMATE)};
+    *p = (plan){
+        *options,
+        side,
+        area,
+        transfer,
+        transfer + area, /* estimated plans are the same on every run */
+        fftwf_plan_dft_2d(side, side, example, example + area, FFTW_FORWARD, FFTW_ESTIMATE),
+        fftwf_plan_dft_2d(side, side, example, example + area, FFTW_BACKWARD, FFTW_ESTIMATE)};
     fill_filters(p);
-    *out = (fl_descriptor){filters * options->grid * options->grid, sizeof(float) * (8 * area + side), p, describe, name, finish};
+    *out = (fl_descriptor){filters * options->grid * options->grid,
+                           sizeof(float) * (8 * area + side),
+                           p,
+                           describe,
+                           name,
+                           finish};
     return FL_OK;
 }

@@ -23,9 +23,11 @@ typedef struct {
     int full_width, full_height; /* the picture's own */
 } fl_image;
 
-/* Decodes a picture, upright by its EXIF tag, into pool memory. A JPEG is decoded smaller where that
- * leaves at least `least_side` pixels on its longer side and shrinks it at most `most_shrink` times. */
-fl_status fl_open_picture(fl_pool *pool, const fl_picture *picture, int least_side, double most_shrink, fl_image *out);
+/* Decodes a picture, upright by its EXIF tag, into pool memory. A JPEG is decoded smaller where
+ * that leaves at least `least_side` pixels on its longer side and shrinks it at most `most_shrink`
+ * times. */
+fl_status fl_open_picture(fl_pool *pool, const fl_picture *picture, int least_side,
+                          double most_shrink, fl_image *out);
 
 /* Where a crop lies in a picture: its point p is the picture's point scale x p + shift. */
 typedef struct {
@@ -34,9 +36,11 @@ typedef struct {
 
 /* Fills a crop. Each pixel is the mean of the area that it covers, or an interpolation when it
  * covers less than a pixel. The image's edge continues outwards. */
-fl_status fl_resample(fl_context *ctx, const fl_image *image, fl_placement place, int width, int height, uint8_t *crop);
+fl_status fl_resample(fl_context *ctx, const fl_image *image, fl_placement place, int width,
+                      int height, uint8_t *crop);
 
 /* The placement that maps the crop's centre to `centre`. */
-static inline fl_placement fl_centred_on(double complex centre, double complex scale, int width, int height) {
+static inline fl_placement fl_centred_on(double complex centre, double complex scale, int width,
+                                         int height) {
     return (fl_placement){scale, centre - scale * ((width - 1) + (height - 1) * I) / 2};
 }

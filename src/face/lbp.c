@@ -20,7 +20,8 @@ static void number_patterns(uint8_t *bin) {
         bin[pattern] = pattern == 0 ? 0 : pattern == UINT8_MAX ? BINS - 2 : BINS - 1;
     for (int ones = 1; ones < POINTS; ones++)
         for (int turn = 0, run = (1 << ones) - 1; turn < POINTS; turn++)
-            bin[(run >> turn | run << (POINTS - turn)) & UINT8_MAX] = (uint8_t)(1 + (ones - 1) * POINTS + turn);
+            bin[(run >> turn | run << (POINTS - turn)) & UINT8_MAX] =
+                (uint8_t)(1 + (ones - 1) * POINTS + turn);
 }
 
 static void place_points(plan *p) {
@@ -46,14 +47,16 @@ static FL_INLINE void find_patterns(const plan *p, const float *row, int32_t *pa
             fl_floats excess = {0};
 #pragma GCC unroll 4
             for (int corner = 0; corner < CORNERS; corner++)
-                excess += p->weight[k][corner] * (*(const fl_floats *)(row + x + p->offset[k][corner]) - centre);
+                excess += p->weight[k][corner] *
+                          (*(const fl_floats *)(row + x + p->offset[k][corner]) - centre);
             pattern |= (excess > -5e-5F) & (1 << k);
         }
         *(fl_ints *)(patterns + x) = pattern;
     }
 }
 
-FL_VECTORISED static void describe(const void *data, const uint8_t *pixels, void *scratch, double *features) {
+FL_VECTORISED static void describe(const void *data, const uint8_t *pixels, void *scratch,
+                                   double *features) {
     const plan *p = data;
     int32_t *patterns = scratch, *counts = patterns + p->span;
     size_t length = (size_t)p->across * BINS;
@@ -65,7 +68,8 @@ FL_VECTORISED static void describe(const void *data, const uint8_t *pixels, void
     for (int row = 0, block = p->o.block; row < p->down; row++, features += length) {
         for (int y = row * block; y < (row + 1) * block; y++) {
             find_patterns(p, image + (size_t)y * p->stride, patterns);
-            for (int x = 0; x < block; x++) /* across the blocks, so that no count waits on itself */
+            for (int x = 0; x < block;
+                 x++) /* across the blocks, so that no count waits on itself */
                 for (int column = 0, across = p->across; column < across; column++)
                     counts[column * BINS + p->bin[patterns[column * block + x]]]++;
         }
@@ -80,19 +84,26 @@ FL_VECTORISED static void describe(const void *data, const uint8_t *pixels, void
 static void name(const void *data, int feature, char text[FL_NAME_SIZE]) {
     const plan *p = data;
     int block = feature / BINS, side = p->o.block;
-    g_snprintf(text, FL_NAME_SIZE, "lbp_p%d_x%d_y%d", feature % BINS, block % p->across * side + side / 2, block / p->across * side + side / 2);
+    g_snprintf(text, FL_NAME_SIZE, "lbp_p%d_x%d_y%d", feature % BINS,
+               block % p->across * side + side / 2, block / p->across * side + side / 2);
 }
 
 fl_status fl_plan_lbp(fl_pool *pool, const fl_describing *options, fl_descriptor *out) {
     FL_TRY(fl_require_crop_size(pool->ctx, options, options->block));
     plan *p = FL_NEW(pool, plan, 1);
     FL_TRY(fl_check(pool->ctx));
-    int margin = (int)options->radius + 2, span = (options->width + FL_LANES - 1) / FL_LANES * FL_LANES;
-    *p = (plan){.o = *options, .margin = margin, .span = span, .stride = span + 2 * margin,
-                .across = options->width / options->block, .down = options->height / options->block};
+    int margin = (int)options->radius + 2,
+        span = (options->width + FL_LANES - 1) / FL_LANES * FL_LANES;
+    *p = (plan){.o = *options,
+                .margin = margin,
+                .span = span,
+                .stride = span + 2 * margin,
+                .across = options->width / options->block,
+                .down = options->height / options->block};
     number_patterns(p->bin);
     place_points(p);
-    size_t scratch = sizeof(float) * (span + p->across * BINS + (size_t)p->stride * (options->height + 2 * margin));
+    size_t scratch = sizeof(float) *
+                     (span + p->across * BINS + (size_t)p->stride * (options->height + 2 * margin));
     *out = (fl_descriptor){(size_t)p->across * p->down * BINS, scratch, p, describe, name, NULL};
     return FL_OK;
 }

@@ -35,14 +35,19 @@ static void declare_levels(fl_column *column, char *list) {
         column->levels = g_steal_pointer(&levels);
 }
 
-static fl_status read_attribute(fl_context *ctx, const fl_text *text, size_t line, char *rest, fl_table *out) {
+static fl_status read_attribute(fl_context *ctx, const fl_text *text, size_t line, char *rest,
+                                fl_table *out) {
     char *open = strchr(rest, '{'), *close = strrchr(rest, '}');
     bool nominal = open && close && close > open && !close[1];
     if (nominal)
         *open = *close = '\0';
-    const char *name = next_word(&rest, " \t"), *type = nominal ? "nominal" : next_word(&rest, " \t");
+    const char *name = next_word(&rest, " \t"),
+               *type = nominal ? "nominal" : next_word(&rest, " \t");
     if (!name || !*name || !type || g_ascii_strcasecmp(type, "relational") == 0)
-        return fl_fail(ctx, FL_INVALID, "%s, line %zu: an attribute needs a name and a type: numeric, string, date or {a, b}", text->path, line);
+        return fl_fail(
+            ctx, FL_INVALID,
+            "%s, line %zu: an attribute needs a name and a type: numeric, string, date or {a, b}",
+            text->path, line);
     fl_column *column = fl_add_column(out, name);
     if (nominal)
         declare_levels(column, open + 1);
@@ -56,14 +61,17 @@ static fl_status read_rows(fl_context *ctx, const fl_text *text, fl_lines rows, 
     if (!out->columns)
         return fl_fail(ctx, FL_INVALID, "%s declares no @attribute before @data", text->path);
     if (first < rows.end && *first == '{')
-        return fl_fail(ctx, FL_INVALID, "%s is sparse ARFF; save it as dense ARFF or as LIBSVM", text->path);
+        return fl_fail(ctx, FL_INVALID, "%s is sparse ARFF; save it as dense ARFF or as LIBSVM",
+                       text->path);
     size_t size = (size_t)(fl_line_end(text, first) - first);
     bool tabbed = out->columns->len > 1 && !memchr(first, ',', size);
-    fl_dialect dialect = {tabbed ? ' ' : ',', memchr(first, '"', size) ? '"' : '\'', '.', '%', false};
+    fl_dialect dialect = {tabbed ? ' ' : ',', memchr(first, '"', size) ? '"' : '\'', '.', '%',
+                          false};
     return fl_read_body(ctx, text, rows, &dialect, out);
 }
 
-fl_status fl_read_arff(fl_context *ctx, const fl_text *text, const fl_table_options *options G_GNUC_UNUSED, fl_table *out) {
+fl_status fl_read_arff(fl_context *ctx, const fl_text *text,
+                       const fl_table_options *options G_GNUC_UNUSED, fl_table *out) {
     for (fl_lines rest = {text->start, text->end, 1}; rest.start < rest.end; rest.line++) {
         const char *start = rest.start;
         rest.start = fl_line_end(text, start);
@@ -76,5 +84,6 @@ fl_status fl_read_arff(fl_context *ctx, const fl_text *text, const fl_table_opti
         if (g_ascii_strncasecmp(line, "@data", 5) == 0)
             return read_rows(ctx, text, (fl_lines){rest.start, rest.end, rest.line + 1}, out);
     }
-    return fl_fail(ctx, FL_INVALID, "%s has no @data line; if it is not UTF-8, give its encoding", text->path);
+    return fl_fail(ctx, FL_INVALID, "%s has no @data line; if it is not UTF-8, give its encoding",
+                   text->path);
 }

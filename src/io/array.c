@@ -29,7 +29,8 @@ fl_array *fl_add_array(GArray *arrays, const char *name) {
 
 bool fl_number_type_known(fl_number_type type) {
     bool whole = type.kind == 'b' || type.kind == 'i' || type.kind == 'u';
-    return (whole && type.size == 1) || ((whole || type.kind == 'f') && (type.size == 2 || type.size == 4 || type.size == 8));
+    return (whole && type.size == 1) ||
+           ((whole || type.kind == 'f') && (type.size == 2 || type.size == 4 || type.size == 8));
 }
 
 static double from_half(uint64_t bits) {
@@ -41,18 +42,27 @@ static double from_half(uint64_t bits) {
 }
 
 static inline double from_bits(char kind, size_t size, uint64_t bits) {
-    union { uint64_t bits; double value; } wide = {bits};
-    union { uint32_t bits; float value; } narrow = {(uint32_t)bits};
+    union {
+        uint64_t bits;
+        double value;
+    } wide = {bits};
+    union {
+        uint32_t bits;
+        float value;
+    } narrow = {(uint32_t)bits};
     if (kind == 'f')
         return size == 8 ? wide.value : size == 4 ? narrow.value : from_half(bits);
-    return kind == 'i' ? (double)((int64_t)(bits << (64 - 8 * size)) >> (64 - 8 * size)) : (double)bits;
+    return kind == 'i' ? (double)((int64_t)(bits << (64 - 8 * size)) >> (64 - 8 * size))
+                       : (double)bits;
 }
 
-static inline void widen_sized(fl_number_type type, size_t size, const char *stored, size_t count, double *out) {
+static inline void widen_sized(fl_number_type type, size_t size, const char *stored, size_t count,
+                               double *out) {
     for (size_t k = 0; k < count; k++) {
         uint64_t bits = 0;
         memcpy(&bits, stored + k * size, size);
-        out[k] = from_bits(type.kind, size, type.swapped ? GUINT64_SWAP_LE_BE(bits) >> (64 - 8 * size) : bits);
+        out[k] = from_bits(type.kind, size,
+                           type.swapped ? GUINT64_SWAP_LE_BE(bits) >> (64 - 8 * size) : bits);
     }
 }
 

@@ -3,7 +3,8 @@
 
 #include "io/file.h"
 
-/* One of numbers, texts or bytes. An array of more than two dimensions keeps its first as the rows. */
+/* One of numbers, texts or bytes. An array of more than two dimensions keeps its first as the rows.
+ */
 typedef struct {
     char *name;
     fl_matrix numbers;

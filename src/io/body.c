@@ -1,5 +1,5 @@
-/* The body of a delimited table, read in chunks straight into its matrix. A chunk has one row of room
- * for each of its lines, and the gaps are closed afterwards. */
+/* The body of a delimited table, read in chunks straight into its matrix. A chunk has one row of
+ * room for each of its lines, and the gaps are closed afterwards. */
 #include <math.h>
 #include <string.h>
 
@@ -40,7 +40,8 @@ static void read_cell(void *state, const char *text, size_t size) {
     fl_cell_kind kind = fl_read_cell(text, size, c->all->dialect->decimal, value);
     if (kind == FL_WORD && !c->all->is_text[j])
         c->all->is_text[j] = c->all->again = true;
-    if (kind != FL_MISSING && c->all->is_text[j] && fl_check_encoding(c->all->ctx, c->all->text, text, size, c->visitor.line) == FL_OK) {
+    if (kind != FL_MISSING && c->all->is_text[j] &&
+        fl_check_encoding(c->all->ctx, c->all->text, text, size, c->visitor.line) == FL_OK) {
         *value = (double)c->words->len;
         g_string_append_len(c->words, (const char *)&c->visitor.line, sizeof c->visitor.line);
         g_string_append_c(g_string_append_len(c->words, text, (gssize)size), '\0');
@@ -52,9 +53,11 @@ static void end_record(void *state) {
     const reading *r = c->all;
     size_t width = r->table->values.cols;
     if (c->filled > 0 && (c->cells < width || c->filled > width))
-        fl_fail(r->ctx, FL_INVALID, "%s, line %zu: %zu cells where the table has %zu columns", r->text->path, c->visitor.line, c->cells, width);
+        fl_fail(r->ctx, FL_INVALID, "%s, line %zu: %zu cells where the table has %zu columns",
+                r->text->path, c->visitor.line, c->cells, width);
     else if (c->filled > 0 && c->rows > c->visitor.line - c->lines.line)
-        fl_fail(r->ctx, FL_INVALID, "%s, line %zu: the line endings are mixed", r->text->path, c->visitor.line);
+        fl_fail(r->ctx, FL_INVALID, "%s, line %zu: the line endings are mixed", r->text->path,
+                c->visitor.line);
     else
         c->rows += c->filled > 0;
     c->cells = c->filled = 0;
@@ -67,12 +70,18 @@ static size_t count_of(char wanted, const char *start, const char *end) {
     return count;
 }
 
-/* Chunks end only outside quotes. Returns the rows of room that they need, with a spare one each. */
+/* Chunks end only outside quotes. Returns the rows of room that they need, with a spare one each.
+ */
 static size_t split(reading *r, fl_lines rest, GArray *chunks) {
     size_t room = 0;
     while (rest.start < rest.end) {
-        chunk c = {.all = r, .lines = {rest.start, rest.start, rest.line}, .first_row = room++, .words = g_string_new("")};
-        for (size_t quotes = 0; c.lines.end < rest.end && (c.lines.end - rest.start < CHUNK_BYTES || quotes % 2); rest.line++, room++) {
+        chunk c = {.all = r,
+                   .lines = {rest.start, rest.start, rest.line},
+                   .first_row = room++,
+                   .words = g_string_new("")};
+        for (size_t quotes = 0;
+             c.lines.end < rest.end && (c.lines.end - rest.start < CHUNK_BYTES || quotes % 2);
+             rest.line++, room++) {
             const char *next = fl_line_end(r->text, c.lines.end);
             quotes += count_of(r->dialect->quote, c.lines.end, next);
             c.lines.end = next;
@@ -99,7 +108,8 @@ static void read_chunks(reading *r, GArray *chunks) {
 }
 
 /* Gives a text cell its number among the column's levels. */
-static fl_status number_cell(const reading *r, fl_column *column, GHashTable *numbers, const char *kept, double *value) {
+static fl_status number_cell(const reading *r, fl_column *column, GHashTable *numbers,
+                             const char *kept, double *value) {
     size_t line = 0;
     memcpy(&line, kept, sizeof line);
     const char *word = kept + sizeof line;
@@ -112,9 +122,11 @@ static fl_status number_cell(const reading *r, fl_column *column, GHashTable *nu
     word += *word == '\'' && fl_needs_guard(word, strlen(word));
     if (!g_hash_table_contains(numbers, word)) {
         if (column->declared)
-            return fl_fail(r->ctx, FL_INVALID, "%s, line %zu: '%s' is not a declared value of %s", r->text->path, line, word, column->name);
+            return fl_fail(r->ctx, FL_INVALID, "%s, line %zu: '%s' is not a declared value of %s",
+                           r->text->path, line, word, column->name);
         g_ptr_array_add(column->levels, g_strdup(word));
-        g_hash_table_insert(numbers, column->levels->pdata[column->levels->len - 1], GUINT_TO_POINTER(column->levels->len));
+        g_hash_table_insert(numbers, column->levels->pdata[column->levels->len - 1],
+                            GUINT_TO_POINTER(column->levels->len));
     }
     *value = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, word));
     return FL_OK;
@@ -141,7 +153,8 @@ static void close_gaps(const GArray *chunks, fl_matrix *values) {
     values->rows = 0;
     for (size_t k = 0; k < chunks->len; k++) {
         const chunk *c = &g_array_index(chunks, chunk, k);
-        memmove(fl_row(values, values->rows), fl_row(values, c->first_row), c->rows * values->cols * sizeof(double));
+        memmove(fl_row(values, values->rows), fl_row(values, c->first_row),
+                c->rows * values->cols * sizeof(double));
         values->rows += c->rows;
     }
 }
@@ -150,7 +163,8 @@ static void clear_chunk(void *data) {
     g_string_free(((chunk *)data)->words, TRUE);
 }
 
-fl_status fl_read_body(fl_context *ctx, const fl_text *text, fl_lines lines, const fl_dialect *dialect, fl_table *table) {
+fl_status fl_read_body(fl_context *ctx, const fl_text *text, fl_lines lines,
+                       const fl_dialect *dialect, fl_table *table) {
     FL_POOL(pool, ctx);
     size_t width = table->columns->len;
     reading r = {ctx, text, dialect, table, FL_NEW(&pool, atomic_bool, width), true};
@@ -158,7 +172,8 @@ fl_status fl_read_body(fl_context *ctx, const fl_text *text, fl_lines lines, con
     g_autoptr(GArray) chunks = g_array_new(FALSE, FALSE, sizeof(chunk));
     g_array_set_clear_func(chunks, clear_chunk);
     size_t room = split(&r, lines, chunks);
-    FL_TRY(fl_reserve(ctx, 8.0 * (double)room * (double)width, text->path, "split the file, or keep fewer columns"));
+    FL_TRY(fl_reserve(ctx, 8.0 * (double)room * (double)width, text->path,
+                      "split the file, or keep fewer columns"));
     FL_TRY(fl_matrix_new(ctx, room, width, &table->values));
     for (size_t j = 0; j < width; j++)
         r.is_text[j] = fl_column_at(table, j)->levels != NULL;

@@ -16,7 +16,8 @@ static bool spells(const char *text, size_t size, const char *word) {
 }
 
 static bool is_missing(const char *text, size_t size) {
-    static const char *const WORDS[] = {"", "?", "NA", "N/A", "#N/A", "NaN", "-NaN", "null", "<NA>"};
+    static const char *const WORDS[] = {"",    "?",    "NA",   "N/A", "#N/A",
+                                        "NaN", "-NaN", "null", "<NA>"};
     for (size_t k = 0; k < G_N_ELEMENTS(WORDS); k++)
         if (spells(text, size, WORDS[k]))
             return true;
@@ -60,11 +61,14 @@ static bool read_form(const char *at, const char *end, char decimal, decimal_for
 /* One operation on exact operands rounds correctly (Clinger 1990). In extended precision it still
  * does, unless the result falls next to the midpoint of two doubles. strtod is ten times slower. */
 static bool convert_quickly(decimal_form form, double *value) {
-    static const long double POWER[] = {1e0L, 1e1L, 1e2L, 1e3L, 1e4L, 1e5L, 1e6L, 1e7L, 1e8L, 1e9L, 1e10L, 1e11L, 1e12L, 1e13L,
-        1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    static const long double POWER[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                        1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                        1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                        1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
     if (LDBL_MANT_DIG < 64 || form.count > 19 || ABS(form.exponent) > 27)
         return false;
-    long double digits = form.digits, exact = form.exponent < 0 ? digits / POWER[-form.exponent] : digits * POWER[form.exponent];
+    long double digits = form.digits, exact = form.exponent < 0 ? digits / POWER[-form.exponent]
+                                                                : digits * POWER[form.exponent];
     *value = (double)(exact * (1 + 0x1p-62L));
     return *value == (double)(exact * (1 - 0x1p-62L));
 }
@@ -81,7 +85,8 @@ fl_cell_kind fl_read_cell(const char *text, size_t size, char decimal, double *v
     if (read_form(text + sign, text + size, decimal, &form)) {
         if (!convert_quickly(form, value))
             *value = convert_slowly(text + sign, size - sign);
-    } else if (spells(text + sign, size - sign, "inf") || spells(text + sign, size - sign, "infinity")) {
+    } else if (spells(text + sign, size - sign, "inf") ||
+               spells(text + sign, size - sign, "infinity")) {
         *value = INFINITY;
     } else {
         *value = NAN;

@@ -8,7 +8,8 @@ typedef enum { FL_MISSING, FL_NUMBER, FL_WORD } fl_cell_kind;
 /* Narrows a stretch of text to leave out the white space at its ends. */
 void fl_trim(const char **text, size_t *size);
 
-/* A number must fill the trimmed cell. Empty, NA, N/A, #N/A, NaN, null and ? are missing, and give NaN. */
+/* A number must fill the trimmed cell. Empty, NA, N/A, #N/A, NaN, null and ? are missing, and give
+ * NaN. */
 fl_cell_kind fl_read_cell(const char *text, size_t size, char decimal, double *value);
 
 /* Whether text needs a leading apostrophe to stay text: in a spreadsheet, which would run it as a

@@ -5,7 +5,7 @@
 #include "io/cell.h"
 #include "io/table.h"
 
-static void append_text(GString *out, const char *text) {
+void fl_append_text(GString *out, const char *text) {
     g_string_append(out, fl_needs_guard(text, strlen(text)) ? "\"'" : "\"");
     for (; *text; text++)
         g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
@@ -20,7 +20,7 @@ static void append_row(GString *out, const fl_table *table, const double *row) {
         if (!levels)
             fl_append_number(out, row[j]);
         else if (row[j] >= 1 && row[j] <= levels->len)
-            append_text(out, levels->pdata[(size_t)row[j] - 1]);
+            fl_append_text(out, levels->pdata[(size_t)row[j] - 1]);
         g_string_append_c(out, j + 1 < width ? ',' : '\n');
     }
     if (out->len - start == width)
@@ -33,10 +33,11 @@ static void write_rows(fl_context *ctx, const char *path, FILE *file, const fl_t
     for (size_t first = 0; first < MAX(n, 1); first += run) {
         g_autoptr(GString) text = g_string_new("");
         for (size_t j = 0; first == 0 && j < table->values.cols; j++) {
-            append_text(text, fl_column_at(table, j)->name ? fl_column_at(table, j)->name : "");
+            fl_append_text(text, fl_column_at(table, j)->name ? fl_column_at(table, j)->name : "");
             g_string_append_c(text, j + 1 < table->values.cols ? ',' : '\n');
         }
-        for (size_t i = first, end = fl_proceed(ctx, first, n) ? MIN(first + run, n) : 0; i < end; i++)
+        for (size_t i = first, end = fl_proceed(ctx, first, n) ? MIN(first + run, n) : 0; i < end;
+             i++)
             append_row(text, table, fl_row(&table->values, i));
 #pragma omp ordered
         if (fwrite(text->str, 1, text->len, file) != text->len)
@@ -61,7 +62,8 @@ void fl_format_matrix(const fl_matrix *matrix, GString *out) {
     for (size_t i = 0; i < matrix->rows; i++)
         for (size_t j = 0; j < matrix->cols; j++) {
             double value = fl_row(matrix, i)[j];
-            g_string_append(out, isfinite(value) ? g_ascii_formatd(text, sizeof text, "%.12g", value) : "NaN");
+            g_string_append(
+                out, isfinite(value) ? g_ascii_formatd(text, sizeof text, "%.12g", value) : "NaN");
             g_string_append_c(out, j + 1 < matrix->cols ? ' ' : '\n');
         }
 }

@@ -12,8 +12,10 @@ fl_status fl_fail_on_file(fl_context *ctx, const char *path) {
     return fl_fail(ctx, FL_SYSTEM, "%s: %s", path, g_strerror(errno));
 }
 
-/* Puts the finished file in place. One that replaces another goes to the disk first, and keeps its mode. */
-static fl_status replace(fl_context *ctx, const char *temporary, const char *target, const struct stat *old) {
+/* Puts the finished file in place. One that replaces another goes to the disk first, and keeps its
+ * mode. */
+static fl_status replace(fl_context *ctx, const char *temporary, const char *target,
+                         const struct stat *old) {
     if (old) {
         int descriptor = open(temporary, O_RDONLY | O_CLOEXEC);
         if (descriptor < 0 || fsync(descriptor) != 0)
@@ -32,21 +34,25 @@ static void rename_in_message(fl_context *ctx, const char *temporary, const char
     g_strlcpy(ctx->message, message->str, sizeof ctx->message);
 }
 
-fl_status fl_write_atomically(fl_context *ctx, const char *path, fl_writer *writer, const void *data) {
+fl_status fl_write_atomically(fl_context *ctx, const char *path, fl_writer *writer,
+                              const void *data) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
         return fl_fail(ctx, FL_INVALID, "%s exists and is not an ordinary file", path);
     if (exists && access(path, W_OK) != 0)
         return fl_fail_on_file(ctx, path);
-    g_autofree char *target = exists ? realpath(path, NULL) : g_strdup(path); /* a link stays a link */
+    g_autofree char *target =
+        exists ? realpath(path, NULL) : g_strdup(path); /* a link stays a link */
     g_autofree char *folder = g_path_get_dirname(target ? target : path);
     g_autofree char *temporary = g_build_filename(folder, ".facelab-XXXXXX", NULL);
-    int descriptor = target ? g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, exists ? 0600 : 0666) : -1;
+    int descriptor =
+        target ? g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, exists ? 0600 : 0666) : -1;
     if (descriptor < 0)
         return fl_fail_on_file(ctx, path);
     close(descriptor);
-    if (writer(ctx, temporary, data) != FL_OK || replace(ctx, temporary, target, exists ? &old : NULL) != FL_OK) {
+    if (writer(ctx, temporary, data) != FL_OK ||
+        replace(ctx, temporary, target, exists ? &old : NULL) != FL_OK) {
         unlink(temporary);
         rename_in_message(ctx, temporary, path);
     }
@@ -70,12 +76,14 @@ fl_status fl_write_bytes(fl_context *ctx, const char *path, const void *bytes, s
 }
 
 static bool is_litter(const char *name) {
-    static const char *const LITTER[] = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", NULL};
+    static const char *const LITTER[] = {"__MACOSX", "@eaDir", "$RECYCLE.BIN",
+                                         "System Volume Information", NULL};
     return name[0] == '.' || g_strv_contains(LITTER, name);
 }
 
 /* Adds one folder's files to `names`, and its folders to `waiting`. */
-static fl_status list_folder(fl_context *ctx, const char *root, const char *relative, GQueue *waiting, GPtrArray *names) {
+static fl_status list_folder(fl_context *ctx, const char *root, const char *relative,
+                             GQueue *waiting, GPtrArray *names) {
     g_autoptr(GError) error = NULL;
     g_autofree char *folder = g_build_filename(root, relative, NULL);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, &error);
@@ -98,7 +106,8 @@ static int by_name(const void *left, const void *right) {
 }
 
 fl_status fl_list_files(fl_context *ctx, const char *folder, GPtrArray *names) {
-    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL); /* links may loop */
+    g_autoptr(GHashTable) visited =
+        g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL); /* links may loop */
     GQueue waiting = G_QUEUE_INIT;
     for (char *next = g_strdup(""); next; next = g_queue_pop_head(&waiting)) {
         g_autofree char *relative = next, *path = g_build_filename(folder, next, NULL);

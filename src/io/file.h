@@ -27,7 +27,8 @@ void fl_text_release(const fl_text *text, const char *from, const char *to);
 
 /* Has `writer` fill a new file beside `path`, which takes its place only once it is whole. */
 typedef fl_status fl_writer(fl_context *ctx, const char *path, const void *data);
-fl_status fl_write_atomically(fl_context *ctx, const char *path, fl_writer *writer, const void *data);
+fl_status fl_write_atomically(fl_context *ctx, const char *path, fl_writer *writer,
+                              const void *data);
 
 fl_status fl_write_bytes(fl_context *ctx, const char *path, const void *bytes, size_t size);
 

@@ -1,5 +1,5 @@
-/* MATLAB's .mat files, through matio. Real matrices of any numeric class, dense or sparse, and lists
- * of text are read; structures and the like are passed over. */
+/* MATLAB's .mat files, through matio. Real matrices of any numeric class, dense or sparse, and
+ * lists of text are read; structures and the like are passed over. */
 #include <matio.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,14 +20,16 @@ static fl_status damaged(fl_context *ctx, const char *path) {
     return fl_fail(ctx, FL_INVALID, "%s is damaged or cut short, or is not a MAT file", path);
 }
 
-/* matio reads a cut version 5 file as if it were whole. Its elements' lengths must end where it does. */
+/* matio reads a cut version 5 file as if it were whole. Its elements' lengths must end where it
+ * does. */
 static bool is_whole(const char *path) {
     g_autoptr(FILE) file = fopen(path, "rb");
     char header[128];
     if (!file || fread(header, sizeof header, 1, file) != 1 || fseek(file, 0, SEEK_END) != 0)
         return false;
     long size = ftell(file), at = sizeof header;
-    for (uint32_t tag[2]; at < size; at += (long)sizeof tag + (header[126] == 'I' ? tag[1] : GUINT32_SWAP_LE_BE(tag[1])))
+    for (uint32_t tag[2]; at < size;
+         at += (long)sizeof tag + (header[126] == 'I' ? tag[1] : GUINT32_SWAP_LE_BE(tag[1])))
         if (fseek(file, at, SEEK_SET) != 0 || fread(tag, sizeof tag, 1, file) != 1)
             return false;
     return at == size;
@@ -35,9 +37,14 @@ static bool is_whole(const char *path) {
 
 static fl_number_type type_of(const matvar_t *variable) {
     enum matio_types type = variable->data_type;
-    bool is_signed = type == MAT_T_INT8 || type == MAT_T_INT16 || type == MAT_T_INT32 || type == MAT_T_INT64;
+    bool is_signed =
+        type == MAT_T_INT8 || type == MAT_T_INT16 || type == MAT_T_INT32 || type == MAT_T_INT64;
     char kind = type == MAT_T_DOUBLE || type == MAT_T_SINGLE ? 'f' : is_signed ? 'i' : 'u';
-    return (fl_number_type){kind, type == MAT_T_UTF8 ? 1 : type == MAT_T_UTF16 ? 2 : Mat_SizeOf(type), false};
+    return (fl_number_type){kind,
+                            type == MAT_T_UTF8    ? 1
+                            : type == MAT_T_UTF16 ? 2
+                                                  : Mat_SizeOf(type),
+                            false};
 }
 
 static size_t columns_of(const matvar_t *variable) {
@@ -49,10 +56,12 @@ static size_t columns_of(const matvar_t *variable) {
 
 static bool holds_all(const matvar_t *variable, size_t size) {
     return variable->rank >= 2 && (variable->data || variable->nbytes == 0) &&
-           (double)variable->nbytes >= (double)variable->dims[0] * (double)columns_of(variable) * (double)size;
+           (double)variable->nbytes >=
+               (double)variable->dims[0] * (double)columns_of(variable) * (double)size;
 }
 
-static fl_status read_dense(fl_context *ctx, const char *path, const matvar_t *variable, fl_matrix *out) {
+static fl_status read_dense(fl_context *ctx, const char *path, const matvar_t *variable,
+                            fl_matrix *out) {
     fl_number_type type = type_of(variable);
     if (!fl_number_type_known(type) || !holds_all(variable, type.size))
         return damaged(ctx, path);
@@ -66,7 +75,8 @@ static fl_status read_dense(fl_context *ctx, const char *path, const matvar_t *v
     return fl_transpose(ctx, &turned, out);
 }
 
-static fl_status read_sparse(fl_context *ctx, const char *path, const matvar_t *variable, fl_matrix *out) {
+static fl_status read_sparse(fl_context *ctx, const char *path, const matvar_t *variable,
+                             fl_matrix *out) {
     const mat_sparse_t *sparse = variable->data;
     fl_number_type type = type_of(variable);
     if (!sparse || !fl_number_type_known(type) || sparse->njc != variable->dims[1] + 1)
@@ -76,7 +86,8 @@ static fl_status read_sparse(fl_context *ctx, const char *path, const matvar_t *
         for (size_t k = sparse->jc[j]; k < sparse->jc[j + 1]; k++) {
             if (k >= sparse->nir || k >= sparse->ndata || sparse->ir[k] >= out->rows)
                 return damaged(ctx, path);
-            fl_widen(type, (const char *)sparse->data + k * type.size, 1, fl_row(out, sparse->ir[k]) + j);
+            fl_widen(type, (const char *)sparse->data + k * type.size, 1,
+                     fl_row(out, sparse->ir[k]) + j);
         }
     return FL_OK;
 }
@@ -93,13 +104,15 @@ static char *text_of(const matvar_t *variable, size_t row) {
     GString *text = g_string_new("");
     for (size_t j = 0; j < columns_of(variable); j++) {
         double unit = 0;
-        fl_widen(type, (const char *)variable->data + (j * variable->dims[0] + row) * type.size, 1, &unit);
+        fl_widen(type, (const char *)variable->data + (j * variable->dims[0] + row) * type.size, 1,
+                 &unit);
         g_string_append_unichar(text, (gunichar)CLAMP(unit, 0, 0x10FFFF));
     }
     return g_strchomp(g_string_free(text, FALSE));
 }
 
-static fl_status read_variable(fl_context *ctx, const char *path, matvar_t *variable, GArray *arrays) {
+static fl_status read_variable(fl_context *ctx, const char *path, matvar_t *variable,
+                               GArray *arrays) {
     enum matio_classes class = variable->class_type;
     bool numeric = class >= MAT_C_SPARSE && class <= MAT_C_UINT64, cells = class == MAT_C_CELL;
     if (!numeric && !cells && class != MAT_C_CHAR)
@@ -108,10 +121,13 @@ static fl_status read_variable(fl_context *ctx, const char *path, matvar_t *vari
         return fl_fail(ctx, FL_INVALID, "%s: %s holds complex numbers", path, variable->name);
     fl_array *array = fl_add_array(arrays, variable->name);
     if (numeric)
-        return (class == MAT_C_SPARSE ? read_sparse : read_dense)(ctx, path, variable, &array->numbers);
+        return (class == MAT_C_SPARSE ? read_sparse : read_dense)(ctx, path, variable,
+                                                                  &array->numbers);
     array->texts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < variable->dims[0] * (cells ? columns_of(variable) : 1); i++)
-        g_ptr_array_add(array->texts, cells ? text_of(variable->data ? Mat_VarGetCell(variable, (int)i) : NULL, 0) : text_of(variable, i));
+        g_ptr_array_add(array->texts,
+                        cells ? text_of(variable->data ? Mat_VarGetCell(variable, (int)i) : NULL, 0)
+                              : text_of(variable, i));
     return FL_OK;
 }
 
@@ -127,7 +143,9 @@ fl_status fl_read_mat(fl_context *ctx, const char *path, GArray *arrays) {
             break;
         if (!variable->name || variable->rank < 2 || !variable->dims)
             continue;
-        FL_TRY(fl_reserve(ctx, 16.0 * (double)variable->dims[0] * (double)MAX(columns_of(variable), 1), path, "keep fewer rows or columns"));
+        FL_TRY(fl_reserve(ctx,
+                          16.0 * (double)variable->dims[0] * (double)MAX(columns_of(variable), 1),
+                          path, "keep fewer rows or columns"));
         if (Mat_VarReadDataAll(file, variable) != 0 || complained)
             return damaged(ctx, path);
         FL_TRY(read_variable(ctx, path, variable, arrays));
@@ -136,10 +154,13 @@ fl_status fl_read_mat(fl_context *ctx, const char *path, GArray *arrays) {
 }
 
 static matvar_t *cells_of(const fl_array *array) {
-    matvar_t *cells = Mat_VarCreate(array->name, MAT_C_CELL, MAT_T_CELL, 2, (size_t[]){array->texts->len, 1}, NULL, 0);
+    matvar_t *cells = Mat_VarCreate(array->name, MAT_C_CELL, MAT_T_CELL, 2,
+                                    (size_t[]){array->texts->len, 1}, NULL, 0);
     for (guint i = 0; cells && i < array->texts->len; i++) {
         g_autofree char *valid = g_utf8_make_valid(array->texts->pdata[i], -1);
-        Mat_VarSetCell(cells, (int)i, Mat_VarCreate(NULL, MAT_C_CHAR, MAT_T_UTF8, 2, (size_t[]){1, (size_t)g_utf8_strlen(valid, -1)}, valid, 0));
+        Mat_VarSetCell(cells, (int)i,
+                       Mat_VarCreate(NULL, MAT_C_CHAR, MAT_T_UTF8, 2,
+                                     (size_t[]){1, (size_t)g_utf8_strlen(valid, -1)}, valid, 0));
     }
     return cells;
 }
@@ -150,11 +171,15 @@ static fl_status write_variables(fl_context *ctx, const char *path, const GArray
         const fl_array *array = &g_array_index(arrays, fl_array, k);
         size_t shape[] = {array->numbers.rows, array->numbers.cols};
         if (shape[0] * shape[1] * sizeof(double) > INT32_MAX)
-            return fl_fail(ctx, FL_INVALID, "%s is past the .mat format's limit of 2 GB an array; save it as .npz", array->name);
+            return fl_fail(ctx, FL_INVALID,
+                           "%s is past the .mat format's limit of 2 GB an array; save it as .npz",
+                           array->name);
         g_auto(fl_matrix) turned = {0};
         FL_TRY(fl_transpose(ctx, &array->numbers, &turned));
-        g_autoptr(matvar_t) variable = array->texts ? cells_of(array)
-            : Mat_VarCreate(array->name, MAT_C_DOUBLE, MAT_T_DOUBLE, 2, shape, turned.data, MAT_F_DONT_COPY_DATA);
+        g_autoptr(matvar_t) variable =
+            array->texts ? cells_of(array)
+                         : Mat_VarCreate(array->name, MAT_C_DOUBLE, MAT_T_DOUBLE, 2, shape,
+                                         turned.data, MAT_F_DONT_COPY_DATA);
         if (!file || !variable || Mat_VarWrite(file, variable, MAT_COMPRESSION_NONE) != 0)
             return fl_fail(ctx, FL_SYSTEM, "%s: cannot write %s", path, array->name);
     }

@@ -38,18 +38,23 @@ static bool parse_shape(const char *at, layout *l) {
     return *at == ')';
 }
 
-static fl_status parse_header(fl_context *ctx, const fl_npy_input *input, const char *header, layout *l) {
+static fl_status parse_header(fl_context *ctx, const fl_npy_input *input, const char *header,
+                              layout *l) {
     const char *type = value_of(header, "'descr'");
     if (strlen(type) < 4 || !parse_shape(value_of(header, "'shape'"), l))
         return damaged(ctx, input);
     l->by_columns = l->rank > 1 && g_str_has_prefix(value_of(header, "'fortran_order'"), "True");
     l->type = (fl_number_type){type[2], g_ascii_strtoull(type + 3, NULL, 10), type[1] == '>'};
-    bool text = (type[2] == 'U' || type[2] == 'S') && type[1] != '>' && l->type.size > 0 && l->type.size < MOST_HEADER && l->cols == 1;
+    bool text = (type[2] == 'U' || type[2] == 'S') && type[1] != '>' && l->type.size > 0 &&
+                l->type.size < MOST_HEADER && l->cols == 1;
     if (*type != '\'' || !(text || fl_number_type_known(l->type)) || (l->by_columns && l->rank > 2))
-        return fl_fail(ctx, FL_INVALID, "%s holds objects, records or another type that is not read; save it with "
-                       "astype(float, order=\"C\") or astype(str)", input->path);
+        return fl_fail(ctx, FL_INVALID,
+                       "%s holds objects, records or another type that is not read; save it with "
+                       "astype(float, order=\"C\") or astype(str)",
+                       input->path);
     l->type.size *= type[2] == 'U' ? 4 : 1;
-    if ((double)l->rows * (double)l->cols * (double)l->type.size != (double)input->size - (double)l->header_size)
+    if ((double)l->rows * (double)l->cols * (double)l->type.size !=
+        (double)input->size - (double)l->header_size)
         return damaged(ctx, input);
     return FL_OK;
 }
@@ -70,13 +75,16 @@ static fl_status read_layout(fl_context *ctx, const fl_npy_input *input, layout 
     return parse_header(ctx, input, header, l);
 }
 
-static fl_status read_texts(fl_context *ctx, const fl_npy_input *input, const layout *l, fl_array *out) {
-    FL_TRY(fl_reserve(ctx, (double)l->rows * (double)(l->type.size + 40), input->path, "keep fewer rows"));
+static fl_status read_texts(fl_context *ctx, const fl_npy_input *input, const layout *l,
+                            fl_array *out) {
+    FL_TRY(fl_reserve(ctx, (double)l->rows * (double)(l->type.size + 40), input->path,
+                      "keep fewer rows"));
     g_autofree gunichar *stored = g_malloc0(l->type.size + sizeof(gunichar));
     out->texts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < l->rows; i++) {
         FL_TRY(input->read(ctx, input->source, stored, l->type.size));
-        char *text = l->type.kind == 'U' ? g_ucs4_to_utf8(stored, -1, NULL, NULL, NULL) : g_strdup((char *)stored);
+        char *text = l->type.kind == 'U' ? g_ucs4_to_utf8(stored, -1, NULL, NULL, NULL)
+                                         : g_strdup((char *)stored);
         if (!text)
             return damaged(ctx, input);
         g_ptr_array_add(out->texts, text);
@@ -84,16 +92,19 @@ static fl_status read_texts(fl_context *ctx, const fl_npy_input *input, const la
     return FL_OK;
 }
 
-static fl_status read_numbers(fl_context *ctx, const fl_npy_input *input, const layout *l, fl_matrix *out) {
+static fl_status read_numbers(fl_context *ctx, const fl_npy_input *input, const layout *l,
+                              fl_matrix *out) {
     FL_POOL(pool, ctx);
     bool direct = l->type.kind == 'f' && l->type.size == sizeof(double) && !l->type.swapped;
     size_t count = l->rows * l->cols, run = RUN_BYTES / (direct ? 8 : 64);
     char *stored = FL_NEW(&pool, char, direct ? 0 : run * l->type.size);
     FL_TRY(fl_reserve(ctx, 8.0 * (double)count, input->path, "keep fewer rows or columns"));
-    FL_TRY(fl_matrix_new(ctx, l->by_columns ? l->cols : l->rows, l->by_columns ? l->rows : l->cols, out));
+    FL_TRY(fl_matrix_new(ctx, l->by_columns ? l->cols : l->rows, l->by_columns ? l->rows : l->cols,
+                         out));
     for (size_t first = 0; first < count && fl_proceed(ctx, first, count); first += run) {
         size_t size = MIN(run, count - first);
-        FL_TRY(input->read(ctx, input->source, direct ? (void *)(out->data + first) : stored, size * l->type.size));
+        FL_TRY(input->read(ctx, input->source, direct ? (void *)(out->data + first) : stored,
+                           size * l->type.size));
         if (!direct)
             fl_widen(l->type, stored, size, out->data + first);
     }
@@ -132,7 +143,8 @@ static fl_status read_from_file(fl_context *ctx, void *source, void *buffer, siz
     open_file *file = source;
 #pragma omp parallel for if (size > PART)
     for (size_t at = 0; at < size; at += PART)
-        if (pread(file->descriptor, (char *)buffer + at, MIN(PART, size - at), file->offset + (off_t)at) != (ssize_t)MIN(PART, size - at))
+        if (pread(file->descriptor, (char *)buffer + at, MIN(PART, size - at),
+                  file->offset + (off_t)at) != (ssize_t)MIN(PART, size - at))
             fl_fail(ctx, FL_SYSTEM, "%s cannot be read to its end", file->path);
     file->offset += (off_t)size;
     return fl_check(ctx);
@@ -161,7 +173,9 @@ static void append_texts(GString *out, const GPtrArray *texts, size_t longest) {
 }
 
 GBytes *fl_npy_preamble(const fl_array *array) {
-    size_t longest = 1, rows = array->texts ? array->texts->len : array->bytes ? g_bytes_get_size(array->bytes) : array->numbers.rows;
+    size_t longest = 1, rows = array->texts   ? array->texts->len
+                               : array->bytes ? g_bytes_get_size(array->bytes)
+                                              : array->numbers.rows;
     for (size_t i = 0; array->texts && i < rows; i++)
         longest = MAX(longest, strlen(array->texts->pdata[i]));
     GString *out = g_string_new_len("\x93NUMPY\x01\x00\x00\x00", 10);

@@ -40,14 +40,17 @@ static bool wait_for(fl_context *ctx, GPid child) {
     return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
-fl_status fl_run(fl_context *ctx, const char *const *arguments, const char *input, size_t size, fl_outcome *out) {
-    g_auto(streams) s = {{memfd_create("in", MFD_CLOEXEC), memfd_create("out", MFD_CLOEXEC), memfd_create("err", MFD_CLOEXEC)}};
+fl_status fl_run(fl_context *ctx, const char *const *arguments, const char *input, size_t size,
+                 fl_outcome *out) {
+    g_auto(streams) s = {{memfd_create("in", MFD_CLOEXEC), memfd_create("out", MFD_CLOEXEC),
+                          memfd_create("err", MFD_CLOEXEC)}};
     if (s.file[1] < 0 || s.file[2] < 0 || pwrite(s.file[0], input, size, 0) != (ssize_t)size)
         return fl_fail_on_file(ctx, arguments[0]);
     g_autoptr(GError) error = NULL;
     GPid child = 0;
-    if (!g_spawn_async_with_fds(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                                leave_process_group, NULL, &child, s.file[0], s.file[1], s.file[2], &error))
+    if (!g_spawn_async_with_fds(
+            NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+            leave_process_group, NULL, &child, s.file[0], s.file[1], s.file[2], &error))
         return fl_fail(ctx, FL_SYSTEM, "%s", error->message);
     out->succeeded = wait_for(ctx, child);
     out->output = contents_of(s.file[1]);

@@ -9,7 +9,8 @@ fl_status fl_parse_pts(fl_context *ctx, const fl_text *text, double *shape) {
     const char *at = memchr(text->start, '{', (size_t)(text->end - text->start));
     const char *end = at ? memchr(at, '}', (size_t)(text->end - at)) : NULL;
     if (!end)
-        return fl_fail(ctx, FL_INVALID, "%s is cut short, or has no points between { and }", text->path);
+        return fl_fail(ctx, FL_INVALID, "%s is cut short, or has no points between { and }",
+                       text->path);
     size_t count = 0;
     for (const char *start = ++at; start < end; start = ++at) {
         double value = 0;
@@ -17,14 +18,17 @@ fl_status fl_parse_pts(fl_context *ctx, const fl_text *text, double *shape) {
             at++;
         if (at == start)
             continue;
-        if (fl_read_cell(start, (size_t)(at - start), '.', &value) != FL_NUMBER || fabs(value) > 1e6)
-            return fl_fail(ctx, FL_INVALID, "%s: point %zu has '%.*s' for a coordinate", text->path, count / 2 + 1, (int)MIN(at - start, 40), start);
+        if (fl_read_cell(start, (size_t)(at - start), '.', &value) != FL_NUMBER ||
+            fabs(value) > 1e6)
+            return fl_fail(ctx, FL_INVALID, "%s: point %zu has '%.*s' for a coordinate", text->path,
+                           count / 2 + 1, (int)MIN(at - start, 40), start);
         if (count < FL_SHAPE_SIZE)
             shape[count] = value;
         count++;
     }
     if (count != FL_SHAPE_SIZE)
-        return fl_fail(ctx, FL_INVALID, "%s has %g points, not %d", text->path, (double)count / 2, FL_LANDMARKS);
+        return fl_fail(ctx, FL_INVALID, "%s has %g points, not %d", text->path, (double)count / 2,
+                       FL_LANDMARKS);
     return FL_OK;
 }
 
@@ -38,7 +42,8 @@ static fl_status read_shape(fl_context *ctx, const char *path, double *shape) {
     return fl_parse_pts(ctx, &text, shape);
 }
 
-fl_status fl_read_shapes(fl_context *ctx, const char *const *paths, size_t count, fl_matrix *shapes, fl_layout *layout) {
+fl_status fl_read_shapes(fl_context *ctx, const char *const *paths, size_t count, fl_matrix *shapes,
+                         fl_layout *layout) {
     FL_TRY(fl_matrix_new(ctx, count, FL_SHAPE_SIZE, shapes));
     const char *first = NULL;
     for (size_t i = 0; i < count && fl_proceed(ctx, i, count); i++) {
@@ -50,9 +55,11 @@ fl_status fl_read_shapes(fl_context *ctx, const char *const *paths, size_t count
         FL_TRY(read_shape(ctx, paths[i], shape));
         fl_layout own = fl_layout_of(shape);
         if (own == FL_UNKNOWN_LAYOUT)
-            return fl_fail(ctx, FL_INVALID, "%s: its points are in neither FG-NET's nor iBUG's order", paths[i]);
+            return fl_fail(ctx, FL_INVALID,
+                           "%s: its points are in neither FG-NET's nor iBUG's order", paths[i]);
         if (first && own != *layout)
-            return fl_fail(ctx, FL_INVALID, "%s and %s mix FG-NET's and iBUG's landmarks", first, paths[i]);
+            return fl_fail(ctx, FL_INVALID, "%s and %s mix FG-NET's and iBUG's landmarks", first,
+                           paths[i]);
         first = first ? first : paths[i];
         *layout = own;
     }

@@ -27,8 +27,8 @@ static bool feed(struct csv_parser *parser, const char *start, size_t size, rela
     return csv_parse(parser, spaced ? spaced : start, size, on_cell, on_record, r) == size;
 }
 
-fl_status fl_visit_records(fl_context *ctx, const fl_text *text, fl_lines lines, const fl_dialect *dialect,
-                           fl_record_visitor *visitor) {
+fl_status fl_visit_records(fl_context *ctx, const fl_text *text, fl_lines lines,
+                           const fl_dialect *dialect, fl_record_visitor *visitor) {
     struct csv_parser parser;
     csv_init(&parser, CSV_EMPTY_IS_NULL | (dialect->lenient ? 0 : CSV_STRICT | CSV_STRICT_FINI));
     csv_set_delim(&parser, (unsigned char)dialect->delimiter);
@@ -37,7 +37,8 @@ fl_status fl_visit_records(fl_context *ctx, const fl_text *text, fl_lines lines,
     relay r = {visitor, dialect->delimiter == ' '};
     bool well_formed = true;
     visitor->line = lines.line - 1;
-    for (const char *at = lines.start, *next = NULL; at < lines.end && well_formed && ctx->status == FL_OK; at = next) {
+    for (const char *at = lines.start, *next = NULL;
+         at < lines.end && well_formed && ctx->status == FL_OK; at = next) {
         next = fl_line_end(text, at);
         visitor->line++;
         if (!dialect->comment || *at != dialect->comment)
@@ -46,6 +47,7 @@ fl_status fl_visit_records(fl_context *ctx, const fl_text *text, fl_lines lines,
     well_formed = well_formed && csv_fini(&parser, on_cell, on_record, &r) == 0;
     csv_free(&parser);
     if (!well_formed)
-        fl_fail(ctx, FL_INVALID, "%s, line %zu: a quote is out of place or never closed", text->path, visitor->line);
+        fl_fail(ctx, FL_INVALID, "%s, line %zu: a quote is out of place or never closed",
+                text->path, visitor->line);
     return fl_check(ctx);
 }

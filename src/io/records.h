@@ -23,9 +23,10 @@ typedef struct {
     size_t line; /* the one being read */
 } fl_record_visitor;
 
-fl_status fl_visit_records(fl_context *ctx, const fl_text *text, fl_lines lines, const fl_dialect *dialect,
-                           fl_record_visitor *visitor);
+fl_status fl_visit_records(fl_context *ctx, const fl_text *text, fl_lines lines,
+                           const fl_dialect *dialect, fl_record_visitor *visitor);
 
-/* Fills the values of a table whose columns are set up, on every thread. A column that has levels, or
- * turns out to hold a word, is read as text. Empty rows are skipped. */
-fl_status fl_read_body(fl_context *ctx, const fl_text *text, fl_lines lines, const fl_dialect *dialect, fl_table *table);
+/* Fills the values of a table whose columns are set up, on every thread. A column that has levels,
+ * or turns out to hold a word, is read as text. Empty rows are skipped. */
+fl_status fl_read_body(fl_context *ctx, const fl_text *text, fl_lines lines,
+                       const fl_dialect *dialect, fl_table *table);

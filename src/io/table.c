@@ -22,9 +22,12 @@ void fl_table_clear(fl_table *table) {
     g_clear_pointer(&table->columns, g_array_unref);
 }
 
-fl_status fl_check_encoding(fl_context *ctx, const fl_text *text, const char *start, size_t size, size_t line) {
+fl_status fl_check_encoding(fl_context *ctx, const fl_text *text, const char *start, size_t size,
+                            size_t line) {
     if (g_utf8_validate_len(start, size, NULL))
         return FL_OK;
-    return fl_fail(ctx, FL_INVALID, "%s, line %zu: this is not UTF-8 text; say what it is, as in "
-                   "encoding = \"windows-1252\" or \"UTF-16\"", text->path, line);
+    return fl_fail(ctx, FL_INVALID,
+                   "%s, line %zu: this is not UTF-8 text; say what it is, as in "
+                   "encoding = \"windows-1252\" or \"UTF-16\"",
+                   text->path, line);
 }

@@ -4,9 +4,9 @@
 #include "io/file.h"
 
 typedef struct {
-    char *name;        /* NULL if the file gives none */
-    GPtrArray *levels; /* for text: the distinct cells, which the values number from 1 */
-    bool declared;     /* the file lists those, in an order of its own */
+    char *name;            /* NULL if the file gives none */
+    GPtrArray *levels;     /* for text: the distinct cells, which the values number from 1 */
+    bool declared;         /* the file lists those, in an order of its own */
     size_t numbers, words; /* cells of each kind, in a text column */
     char *first_word;
     size_t first_word_line;
@@ -26,7 +26,8 @@ typedef struct {
     size_t skip; /* lines to pass over */
 } fl_table_options;
 
-typedef fl_status fl_table_reader(fl_context *ctx, const fl_text *text, const fl_table_options *options, fl_table *out);
+typedef fl_status fl_table_reader(fl_context *ctx, const fl_text *text,
+                                  const fl_table_options *options, fl_table *out);
 
 fl_table_reader fl_read_delimited, fl_read_arff, fl_read_libsvm;
 
@@ -43,9 +44,12 @@ void fl_table_clear(fl_table *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_table, fl_table_clear)
 
 /* Fails unless the text is UTF-8, naming the line and the option that settles it. */
-fl_status fl_check_encoding(fl_context *ctx, const fl_text *text, const char *start, size_t size, size_t line);
+fl_status fl_check_encoding(fl_context *ctx, const fl_text *text, const char *start, size_t size,
+                            size_t line);
 
-/* Text is quoted, and guarded against being run as a formula. */
+/* As a cell of CSV: quoted, and guarded against being run as a formula. */
+void fl_append_text(GString *out, const char *text);
+
 fl_status fl_write_csv(fl_context *ctx, const char *path, const fl_table *table);
 
 /* A line for each row, with spaces between its numbers, which keep 12 digits. */

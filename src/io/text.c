@@ -21,12 +21,15 @@ static fl_status read_stream(fl_context *ctx, fl_text *text) {
     for (int got = 1; got > 0; size += (size_t)MAX(got, 0)) {
         FL_TRY(fl_check(ctx));
         if ((double)size > MOST_UNPACKED)
-            return fl_fail(ctx, FL_INVALID, "%s unpacks to more than the limit of %.0f GB", text->path, MOST_UNPACKED / 1e9);
+            return fl_fail(ctx, FL_INVALID, "%s unpacks to more than the limit of %.0f GB",
+                           text->path, MOST_UNPACKED / 1e9);
         if (size + RUN > room) {
-            FL_TRY(fl_reserve(ctx, (double)size, text->path, "unpack it first, so that it can be read in place"));
+            FL_TRY(fl_reserve(ctx, (double)size, text->path,
+                              "unpack it first, so that it can be read in place"));
             char *larger = g_try_realloc(bytes, room = size + size / 2 + RUN);
             if (!larger)
-                return fl_fail(ctx, FL_NO_MEMORY, "%s: out of memory while unpacking it", text->path);
+                return fl_fail(ctx, FL_NO_MEMORY, "%s: out of memory while unpacking it",
+                               text->path);
             bytes = larger;
         }
         got = gzread(file, bytes + size, RUN);
@@ -54,9 +57,11 @@ static fl_status convert(fl_context *ctx, const char *encoding, fl_text *text) {
     g_autoptr(GBytes) raw = g_steal_pointer(&text->bytes);
     size_t size = 0;
     const char *bytes = g_bytes_get_data(raw, &size);
-    char *converted = g_convert(size ? bytes : "", (gssize)size, "UTF-8", encoding, NULL, &size, &error);
+    char *converted =
+        g_convert(size ? bytes : "", (gssize)size, "UTF-8", encoding, NULL, &size, &error);
     if (!converted)
-        return fl_fail(ctx, FL_INVALID, "%s cannot be read with encoding = \"%s\": %s", text->path, encoding, error->message);
+        return fl_fail(ctx, FL_INVALID, "%s cannot be read with encoding = \"%s\": %s", text->path,
+                       encoding, error->message);
     text->bytes = g_bytes_new_take(converted, size);
     text->mapped = false;
     return FL_OK;
@@ -78,7 +83,8 @@ fl_status fl_read_text(fl_context *ctx, const char *path, const char *encoding, 
     FL_TRY(in_place ? map_file(ctx, out) : read_stream(ctx, out));
     if (encoding)
         FL_TRY(convert(ctx, encoding, out));
-    fl_text text = fl_text_over(path, g_bytes_get_data(out->bytes, NULL), g_bytes_get_size(out->bytes));
+    fl_text text =
+        fl_text_over(path, g_bytes_get_data(out->bytes, NULL), g_bytes_get_size(out->bytes));
     text.bytes = out->bytes;
     text.mapped = out->mapped;
     *out = text;

@@ -1,5 +1,5 @@
-/* ZIP files of .npy arrays: NumPy's .npz and our .flab. Entries are stored, not compressed, and each
- * one's checksum is verified on reading. */
+/* ZIP files of .npy arrays: NumPy's .npz and our .flab. Entries are stored, not compressed, and
+ * each one's checksum is verified on reading. */
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
@@ -30,9 +30,11 @@ static fl_status read_plain(fl_context *ctx, entry *e, size_t size, fl_array *ou
     return read_from_entry(ctx, e, bytes, size);
 }
 
-static fl_status read_entry(fl_context *ctx, const char *path, zip_t *archive, size_t index, bool own, GArray *arrays) {
+static fl_status read_entry(fl_context *ctx, const char *path, zip_t *archive, size_t index,
+                            bool own, GArray *arrays) {
     zip_stat_t facts;
-    g_autoptr(zip_file_t) file = zip_stat_index(archive, index, 0, &facts) == 0 ? zip_fopen_index(archive, index, 0) : NULL;
+    g_autoptr(zip_file_t) file =
+        zip_stat_index(archive, index, 0, &facts) == 0 ? zip_fopen_index(archive, index, 0) : NULL;
     if (!file)
         return fl_fail(ctx, FL_INVALID, "%s is damaged (%s)", path, zip_strerror(archive));
     bool is_array = g_str_has_suffix(facts.name, ".npy");
@@ -57,7 +59,8 @@ static fl_status open_archive(fl_context *ctx, const char *path, int flags, zip_
         return FL_OK;
     zip_error_t error;
     zip_error_init_with_code(&error, code);
-    fl_fail(ctx, FL_INVALID, "%s is damaged, or cannot be opened (%s)", path, zip_error_strerror(&error));
+    fl_fail(ctx, FL_INVALID, "%s is damaged, or cannot be opened (%s)", path,
+            zip_error_strerror(&error));
     zip_error_fini(&error);
     return FL_INVALID;
 }
@@ -80,14 +83,17 @@ fl_status fl_read_flab(fl_context *ctx, const char *path, GArray *arrays) {
 
 static void add_fragment(GArray *fragments, const void *data, size_t size) {
     zip_buffer_fragment_t fragment = {(zip_uint8_t *)data, size};
-    zip_buffer_fragment_t *last = fragments->len ? &g_array_index(fragments, zip_buffer_fragment_t, fragments->len - 1) : NULL;
+    zip_buffer_fragment_t *last =
+        fragments->len ? &g_array_index(fragments, zip_buffer_fragment_t, fragments->len - 1)
+                       : NULL;
     if (last && last->data + last->length == data)
         last->length += size;
     else if (size > 0)
         g_array_append_val(fragments, fragment);
 }
 
-/* The entry points into the array and into `preambles`, so nothing is copied before it is written. */
+/* The entry points into the array and into `preambles`, so nothing is copied before it is written.
+ */
 static bool add_entry(zip_t *archive, const fl_array *array, GPtrArray *preambles) {
     g_autoptr(GArray) fragments = g_array_new(FALSE, FALSE, sizeof(zip_buffer_fragment_t));
     if (!array->plain) {
@@ -96,15 +102,18 @@ static bool add_entry(zip_t *archive, const fl_array *array, GPtrArray *preamble
         add_fragment(fragments, g_bytes_get_data(preamble, NULL), g_bytes_get_size(preamble));
     }
     if (array->bytes)
-        add_fragment(fragments, g_bytes_get_data(array->bytes, NULL), g_bytes_get_size(array->bytes));
+        add_fragment(fragments, g_bytes_get_data(array->bytes, NULL),
+                     g_bytes_get_size(array->bytes));
     for (size_t i = 0; i < array->numbers.rows; i++)
         add_fragment(fragments, fl_row(&array->numbers, i), array->numbers.cols * sizeof(double));
     g_autofree char *name = g_strconcat(array->name, array->plain ? "" : ".npy", NULL);
-    zip_source_t *source = zip_source_buffer_fragment(archive, (zip_buffer_fragment_t *)fragments->data, fragments->len, 0);
+    zip_source_t *source = zip_source_buffer_fragment(
+        archive, (zip_buffer_fragment_t *)fragments->data, fragments->len, 0);
     zip_int64_t index = source ? zip_file_add(archive, name, source, ZIP_FL_ENC_GUESS) : -1;
     if (index < 0)
         zip_source_free(source);
-    return index >= 0 && zip_set_file_compression(archive, (zip_uint64_t)index, ZIP_CM_STORE, 0) == 0;
+    return index >= 0 &&
+           zip_set_file_compression(archive, (zip_uint64_t)index, ZIP_CM_STORE, 0) == 0;
 }
 
 static int is_cancelled(zip_t *archive G_GNUC_UNUSED, void *ctx) {

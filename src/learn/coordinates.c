@@ -27,8 +27,10 @@ static double sweep(descent *d, GRand *random, double margin) {
     fl_shuffle(random, d->turn, d->active_count);
     for (size_t k = 0; k < d->active_count; k++) {
         size_t v = d->active[d->turn[k]];
-        double slope = p->target[v] - fl_block_dot_row(d->z, p->row[v], d->weights) - d->offset - d->stiffness * d->sum;
-        double wanted = p->beta[v] + slope / (d->squares[v] + d->stiffness), beta = CLAMP(wanted, p->lower[v], p->upper[v]);
+        double slope = p->target[v] - fl_block_dot_row(d->z, p->row[v], d->weights) - d->offset -
+                       d->stiffness * d->sum;
+        double wanted = p->beta[v] + slope / (d->squares[v] + d->stiffness),
+               beta = CLAMP(wanted, p->lower[v], p->upper[v]);
         if (beta != p->beta[v]) {
             worst = fmax(worst, fabs(slope));
             fl_block_add_row(d->z, p->row[v], beta - p->beta[v], d->weights);
@@ -57,11 +59,16 @@ static void start(descent *d, double *row) {
     }
 }
 
-fl_status fl_solve_by_coordinates(fl_context *ctx, fl_block z, const fl_svm_problem *p, double *weights, bool *solved) {
+fl_status fl_solve_by_coordinates(fl_context *ctx, fl_block z, const fl_svm_problem *p,
+                                  double *weights, bool *solved) {
     FL_POOL(pool, ctx);
     size_t n = p->count;
-    descent d = {.z = z, .p = p, .weights = weights, .squares = FL_NEW(&pool, double, n),
-                 .active = FL_NEW(&pool, uint32_t, n), .turn = FL_NEW(&pool, uint32_t, n)};
+    descent d = {.z = z,
+                 .p = p,
+                 .weights = weights,
+                 .squares = FL_NEW(&pool, double, n),
+                 .active = FL_NEW(&pool, uint32_t, n),
+                 .turn = FL_NEW(&pool, uint32_t, n)};
     double *row = FL_NEW(&pool, double, z.cols), worst = 0;
     FL_TRY(fl_check(ctx));
     g_autoptr(GRand) random = fl_random_stream(ctx, 2);

@@ -65,13 +65,15 @@ static fl_status solve_factored(fl_context *ctx, const workbench *w, double *wei
     if (!solved)
         FL_TRY(fl_solve_by_interior_point(ctx, z, &w->problem, weights));
     sum_duals(w);
-    fl_matrix row = fl_matrix_over(weights, 1, z.cols), values = fl_matrix_over(w->values, 1, z.rows);
+    fl_matrix row = fl_matrix_over(weights, 1, z.cols),
+              values = fl_matrix_over(w->values, 1, z.rows);
     return fl_gram_values(ctx, w->gram, &row, &values);
 }
 
 /* The offset that minimises the loss: a weighted median of the residuals. Where the loss is flat
  * it is the middle of that stretch, as in LIBSVM. */
-static fl_status best_offset(fl_context *ctx, const fl_svm_problem *p, const double *values, double *offset) {
+static fl_status best_offset(fl_context *ctx, const fl_svm_problem *p, const double *values,
+                             double *offset) {
     FL_POOL(pool, ctx);
     double *residual = FL_NEW(&pool, double, p->count), falling = 0;
     FL_TRY(fl_check(ctx));
@@ -100,18 +102,24 @@ static fl_status solve_one(fl_context *ctx, workbench *w, const fl_svm_family *f
     start_from_duals(w);
     memset(w->values, 0, w->gram->values.rows * sizeof *w->values);
     if (!one_sided(&w->problem))
-        FL_TRY(w->gram->factored ? solve_factored(ctx, w, weights) : solve_full(ctx, w, weights, solved));
+        FL_TRY(w->gram->factored ? solve_factored(ctx, w, weights)
+                                 : solve_full(ctx, w, weights, solved));
     return best_offset(ctx, &w->problem, w->values, offset);
 }
 
 static workbench workbench_new(fl_pool *pool, const fl_gram *gram, size_t variables) {
-    fl_svm_problem problem = {0, FL_NEW(pool, uint32_t, variables), FL_NEW(pool, double, variables), FL_NEW(pool, double, variables),
-                              FL_NEW(pool, double, variables), FL_NEW(pool, double, variables)};
-    return (workbench){gram, problem, FL_NEW(pool, double, gram->values.rows), FL_NEW(pool, double, gram->values.rows)};
+    fl_svm_problem problem = {0,
+                              FL_NEW(pool, uint32_t, variables),
+                              FL_NEW(pool, double, variables),
+                              FL_NEW(pool, double, variables),
+                              FL_NEW(pool, double, variables),
+                              FL_NEW(pool, double, variables)};
+    return (workbench){gram, problem, FL_NEW(pool, double, gram->values.rows),
+                       FL_NEW(pool, double, gram->values.rows)};
 }
 
-fl_status fl_solve_family(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family, fl_matrix *weights,
-                          double *offsets, bool *solved) {
+fl_status fl_solve_family(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family,
+                          fl_matrix *weights, double *offsets, bool *solved) {
     fl_matrix_clear(weights);
     FL_TRY(fl_matrix_new(ctx, family->count, gram->values.cols, weights));
     /* Chains of warm starts do not depend on the thread count, so neither does the result. */
@@ -121,7 +129,9 @@ fl_status fl_solve_family(fl_context *ctx, const fl_gram *gram, const fl_svm_fam
     for (size_t first = 0; first < family->count; first += chain) {
         FL_POOL(pool, ctx);
         workbench w = workbench_new(&pool, gram, family->most_variables);
-        for (size_t k = first; k < MIN(first + chain, family->count) && !stuck && fl_proceed(ctx, k, family->count); k++) {
+        for (size_t k = first;
+             k < MIN(first + chain, family->count) && !stuck && fl_proceed(ctx, k, family->count);
+             k++) {
             bool converged = true;
             solve_one(ctx, &w, family, k, fl_row(weights, k), &offsets[k], &converged);
             if (!converged)

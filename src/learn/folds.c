@@ -60,8 +60,11 @@ static size_t best_fold(const dealer *d, size_t group, bool must_be_empty) {
     double least = INFINITY;
     for (size_t fold = 0; fold < d->count; fold++) {
         double held = fl_row(&d->held, fold)[d->classes.count + 1];
-        double overflow = held + (double)fl_class_size(&d->groups, group) / 2 - d->shares[fold] * (double)d->rows;
-        double cost = must_be_empty ? held : overflow > 0 ? FULL * (1 + overflow) : crowding(d, group, fold);
+        double overflow =
+            held + (double)fl_class_size(&d->groups, group) / 2 - d->shares[fold] * (double)d->rows;
+        double cost = must_be_empty  ? held
+                      : overflow > 0 ? FULL * (1 + overflow)
+                                     : crowding(d, group, fold);
         if (cost < least) {
             least = cost;
             best = fold;
@@ -70,7 +73,8 @@ static size_t best_fold(const dealer *d, size_t group, bool must_be_empty) {
     return best;
 }
 
-/* Large groups first, since they are hardest to place; the jitter makes each seed's deal its own. */
+/* Large groups first, since they are hardest to place; the jitter makes each seed's deal its own.
+ */
 static uint32_t *dealing_order(fl_pool *pool, const fl_classes *groups) {
     g_autoptr(GRand) random = fl_random_stream(pool->ctx, 0);
     double *keys = FL_NEW(pool, double, groups->count);
@@ -79,7 +83,8 @@ static uint32_t *dealing_order(fl_pool *pool, const fl_classes *groups) {
     return keys ? fl_order(pool, keys, groups->count) : NULL;
 }
 
-/* Ordered labels are merged with their neighbours until the smallest fold can expect a few of each. */
+/* Ordered labels are merged with their neighbours until the smallest fold can expect a few of each.
+ */
 static fl_status find_strata(fl_pool *pool, const double *labels, bool ordinal, dealer *d) {
     FL_TRY(fl_find_classes(pool, labels, d->rows, ordinal, &d->classes));
     double smallest = 1, present = (double)d->classes.start[d->classes.count];
@@ -91,12 +96,14 @@ static fl_status find_strata(fl_pool *pool, const double *labels, bool ordinal, 
     double *merged = FL_NEW(pool, double, d->rows);
     FL_TRY(fl_check(pool->ctx));
     for (size_t i = 0; i < d->rows; i++)
-        merged[i] = isnan(labels[i]) ? NAN : floor(most * (double)d->classes.start[d->classes.of_row[i]] / present);
+        merged[i] = isnan(labels[i])
+                        ? NAN
+                        : floor(most * (double)d->classes.start[d->classes.of_row[i]] / present);
     return fl_find_classes(pool, merged, d->rows, false, &d->classes);
 }
 
-fl_status fl_deal_folds(fl_context *ctx, const double *groups, const double *labels, size_t n, bool ordinal,
-                        const double *shares, size_t count, fl_matrix *folds) {
+fl_status fl_deal_folds(fl_context *ctx, const double *groups, const double *labels, size_t n,
+                        bool ordinal, const double *shares, size_t count, fl_matrix *folds) {
     FL_POOL(pool, ctx);
     dealer d = {.shares = shares, .count = count, .rows = n};
     FL_TRY(fl_find_classes(&pool, groups, n, false, &d.groups));

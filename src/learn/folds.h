@@ -7,10 +7,10 @@
  * numbered in order of first appearance. */
 fl_status fl_link_rows(fl_context *ctx, const fl_matrix *keys, fl_matrix *groups);
 
-/* Deals whole groups to folds, so that fold f gets about shares[f] of the rows and of each label. The
- * shares sum to 1. */
-fl_status fl_deal_folds(fl_context *ctx, const double *groups, const double *labels, size_t n, bool ordinal,
-                        const double *shares, size_t count, fl_matrix *folds);
+/* Deals whole groups to folds, so that fold f gets about shares[f] of the rows and of each label.
+ * The shares sum to 1. */
+fl_status fl_deal_folds(fl_context *ctx, const double *groups, const double *labels, size_t n,
+                        bool ordinal, const double *shares, size_t count, fl_matrix *folds);
 
 typedef struct {
     size_t rows;

@@ -41,7 +41,9 @@ static void set_quotas(const halver *h) {
     for (size_t s = 0; s < job->stratum_count; s++)
         size = fmin(size, second[(s + 1) * h->levels - 1] / job->shares[s]);
     for (size_t s = 0; s < job->stratum_count; s++) {
-        double kept = floor(size * job->shares[s] + 1e-9) / fmax(second[(s + 1) * h->levels - 1], 1), given = 0;
+        double kept =
+                   floor(size * job->shares[s] + 1e-9) / fmax(second[(s + 1) * h->levels - 1], 1),
+               given = 0;
         for (size_t c = s * h->levels; c < (s + 1) * h->levels; c++) {
             first[c] = second[c] = round(kept * second[c]) - given;
             given += first[c];
@@ -58,16 +60,19 @@ fl_status fl_choose_halves(fl_context *ctx, const fl_halving *job, fl_matrix *ha
     size_t cells = job->stratum_count * h.levels;
     uint32_t *order = FL_NEW(&pool, uint32_t, groups.count);
     h.quota = FL_NEW(&pool, double, 2 * cells);
-    FL_TRY(fl_deal_folds(ctx, job->groups, h.cell, job->rows, false, (double[]){0.5, 0.5}, 2, halves));
+    FL_TRY(
+        fl_deal_folds(ctx, job->groups, h.cell, job->rows, false, (double[]){0.5, 0.5}, 2, halves));
     h.side = *halves;
     set_quotas(&h);
 
     g_autoptr(GRand) random = fl_random_stream(ctx, 1);
-    fl_shuffle(random, order, groups.count); /* whole groups where they fit, so that few are split */
+    fl_shuffle(random, order,
+               groups.count); /* whole groups where they fit, so that few are split */
     for (size_t g = 0; g < groups.count; g++)
         for (size_t at = groups.start[order[g]]; at < groups.start[order[g] + 1]; at++) {
             size_t i = groups.rows[at];
-            if (isnan(h.cell[i]) || h.quota[(halves->data[i] == 2) * cells + (size_t)h.cell[i]]-- < 1)
+            if (isnan(h.cell[i]) ||
+                h.quota[(halves->data[i] == 2) * cells + (size_t)h.cell[i]]-- < 1)
                 halves->data[i] = 0;
         }
     return FL_OK;

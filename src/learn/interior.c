@@ -1,5 +1,5 @@
-/* Mehrotra's predictor-corrector interior-point method, for K = Z Z'. With w = Z'beta, the offset b,
- * the room s and u below and above each variable, and their prices l and m, it follows
+/* Mehrotra's predictor-corrector interior-point method, for K = Z Z'. With w = Z'beta, the offset
+ * b, the room s and u below and above each variable, and their prices l and m, it follows
  *
  *     z.w + b - target = l - m,      s l = u m = barrier,
  *
@@ -44,7 +44,8 @@ static void clear_rows(const method *m) {
 
 /* out = [Z 1]' by_row */
 static fl_status gather(const method *m, double *out) {
-    fl_matrix rows = fl_matrix_over(m->by_row, 1, m->z.rows), sums = fl_matrix_over(out, 1, m->z.cols);
+    fl_matrix rows = fl_matrix_over(m->by_row, 1, m->z.rows),
+              sums = fl_matrix_over(out, 1, m->z.cols);
     out[m->z.cols] = 0;
     for (size_t i = 0; i < m->z.rows; i++)
         out[m->z.cols] += m->by_row[i];
@@ -53,7 +54,8 @@ static fl_status gather(const method *m, double *out) {
 
 /* by_row = [Z 1] weights */
 static fl_status spread(const method *m, const double *weights) {
-    fl_matrix rows = fl_matrix_over(m->by_row, 1, m->z.rows), w = fl_matrix_over(weights, 1, m->z.cols);
+    fl_matrix rows = fl_matrix_over(m->by_row, 1, m->z.rows),
+              w = fl_matrix_over(weights, 1, m->z.cols);
     FL_TRY(fl_product(m->ctx, &w, fl_turned(m->z), &rows));
     for (size_t i = 0; i < m->z.rows; i++)
         m->by_row[i] += weights[m->z.cols];
@@ -110,14 +112,16 @@ static double slackness(const method *m, double step) {
     double sum = 0;
     for (const variable *x = m->at; x < m->at + m->p->count; x++)
         for (int s = 0; s < SIDES; s++)
-            sum += (x->room[s] + step * SIGN[s] * x->beta_change) * (x->price[s] + step * x->price_change[s]);
+            sum += (x->room[s] + step * SIGN[s] * x->beta_change) *
+                   (x->price[s] + step * x->price_change[s]);
     return sum;
 }
 
 static fl_status take_step(const method *m) {
     double step = 0, now = slackness(m, 0);
     FL_TRY(find_direction(m, &step));
-    double barrier = pow(slackness(m, fmin(step, 1)) / now, 3) * now / (double)(SIDES * m->p->count);
+    double barrier =
+        pow(slackness(m, fmin(step, 1)) / now, 3) * now / (double)(SIDES * m->p->count);
     for (variable *x = m->at; x < m->at + m->p->count; x++)
         for (int s = 0; s < SIDES; s++)
             x->aim[s] = barrier - SIGN[s] * x->beta_change * x->price_change[s];
@@ -165,15 +169,23 @@ static void start(const method *m) {
     m->solution[m->z.cols] = centre;
     for (size_t v = 0; v < p->count; v++) {
         double half = (p->upper[v] - p->lower[v]) / 2, residual = p->target[v] - centre;
-        m->at[v] = (variable){.room = {half, half}, .price = {spread + fmax(-residual, 0), spread + fmax(residual, 0)}};
+        m->at[v] = (variable){.room = {half, half},
+                              .price = {spread + fmax(-residual, 0), spread + fmax(residual, 0)}};
     }
 }
 
-fl_status fl_solve_by_interior_point(fl_context *ctx, fl_block z, const fl_svm_problem *p, double *weights) {
+fl_status fl_solve_by_interior_point(fl_context *ctx, fl_block z, const fl_svm_problem *p,
+                                     double *weights) {
     FL_POOL(pool, ctx);
     size_t d = z.cols;
-    method m = {ctx, z, p, FL_NEW(&pool, variable, p->count), FL_NEW(&pool, double, d + 1),
-                FL_NEW(&pool, double, d + 1), FL_NEW(&pool, double, z.rows), fl_scratch(&pool, d + 1, d + 1)};
+    method m = {ctx,
+                z,
+                p,
+                FL_NEW(&pool, variable, p->count),
+                FL_NEW(&pool, double, d + 1),
+                FL_NEW(&pool, double, d + 1),
+                FL_NEW(&pool, double, z.rows),
+                fl_scratch(&pool, d + 1, d + 1)};
     FL_TRY(fl_check(ctx));
     start(&m);
     double best = INFINITY, primal = 0, dual = 0;

@@ -6,14 +6,16 @@
 #include "linalg/graph.h"
 
 /* out += scale x L values */
-static void add_laplacian_product(const fl_matrix *graph, double scale, fl_block values, const fl_matrix *out) {
+static void add_laplacian_product(const fl_matrix *graph, double scale, fl_block values,
+                                  const fl_matrix *out) {
     enum { BAND = 512 };
 #pragma omp parallel for
     for (size_t left = 0; left < values.cols; left += BAND) {
         fl_block band = fl_block_part(values, 0, values.rows, left, MIN(BAND, values.cols - left));
         for (size_t e = 0; e < graph->rows; e++)
             for (int end = FL_FROM; end <= FL_TO; end++) {
-                size_t here = fl_edge_end(graph, e, end), there = fl_edge_end(graph, e, FL_TO - end);
+                size_t here = fl_edge_end(graph, e, end),
+                       there = fl_edge_end(graph, e, FL_TO - end);
                 double weight = scale * fl_row(graph, e)[FL_WEIGHT];
                 fl_block_add_row(band, here, weight, fl_row(out, here) + left);
                 fl_block_add_row(band, there, -weight, fl_row(out, here) + left);
@@ -27,18 +29,21 @@ static void add_identity(const fl_matrix *square) {
 }
 
 /* rows = rows R^-1, or rows R'^-1, for the lower triangle R. */
-static fl_status divide(fl_context *ctx, const fl_matrix *rows, const fl_matrix *triangle, enum CBLAS_TRANSPOSE turn) {
+static fl_status divide(fl_context *ctx, const fl_matrix *rows, const fl_matrix *triangle,
+                        enum CBLAS_TRANSPOSE turn) {
     enum { RUN = 256 };
 #pragma omp parallel for schedule(dynamic)
     for (size_t top = 0; top < rows->rows; top += RUN)
         if (rows->cols > 0 && fl_proceed(ctx, top, rows->rows))
-            cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, turn, CblasNonUnit, (int)MIN(RUN, rows->rows - top), (int)rows->cols,
-                        1, triangle->data, (int)triangle->stride, fl_row(rows, top), (int)rows->stride);
+            cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, turn, CblasNonUnit,
+                        (int)MIN(RUN, rows->rows - top), (int)rows->cols, 1, triangle->data,
+                        (int)triangle->stride, fl_row(rows, top), (int)rows->stride);
     return fl_check(ctx);
 }
 
 /* For K = Z Z' the deformed factor is Z R'^-1, where R R' = I + 2 rho Z'L Z. */
-static fl_status deform_factor(fl_context *ctx, const fl_matrix *graph, double rho, fl_gram *gram, const fl_matrix *root) {
+static fl_status deform_factor(fl_context *ctx, const fl_matrix *graph, double rho, fl_gram *gram,
+                               const fl_matrix *root) {
     FL_POOL(pool, ctx);
     fl_matrix z = fl_matrix_of(gram->values), rough = fl_scratch(&pool, z.rows, z.cols);
     fl_matrix mean = fl_matrix_over(gram->mean, 1, z.cols);
@@ -54,11 +59,13 @@ static fl_status deform_factor(fl_context *ctx, const fl_matrix *graph, double r
     return divide(ctx, &mean, root, CblasTrans);
 }
 
-fl_status fl_deform(fl_pool *pool, const fl_matrix *graph, double rho, fl_gram *gram, fl_manifold *out) {
+fl_status fl_deform(fl_pool *pool, const fl_matrix *graph, double rho, fl_gram *gram,
+                    fl_manifold *out) {
     fl_context *ctx = pool->ctx;
     size_t order = gram->values.cols;
     FL_TRY(fl_check_graph(ctx, graph, gram->values.rows));
-    *out = (fl_manifold){fl_scratch(pool, order, order), gram->factored ? NULL : FL_NEW(pool, int, order)};
+    *out = (fl_manifold){fl_scratch(pool, order, order),
+                         gram->factored ? NULL : FL_NEW(pool, int, order)};
     FL_TRY(fl_check(ctx));
     if (gram->factored)
         return deform_factor(ctx, graph, rho, gram, &out->factors);
@@ -69,7 +76,8 @@ fl_status fl_deform(fl_pool *pool, const fl_matrix *graph, double rho, fl_gram *
     return fl_lu_solve(ctx, &out->factors, out->pivots, true, &kernel);
 }
 
-fl_status fl_restore_weights(fl_context *ctx, const fl_manifold *manifold, const fl_matrix *weights) {
+fl_status fl_restore_weights(fl_context *ctx, const fl_manifold *manifold,
+                             const fl_matrix *weights) {
     if (manifold->pivots)
         return fl_lu_solve(ctx, &manifold->factors, manifold->pivots, false, weights);
     return divide(ctx, weights, &manifold->factors, CblasNoTrans);

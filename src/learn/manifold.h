@@ -13,8 +13,11 @@ typedef struct {
     int *pivots; /* NULL if the kernel matrix is factored */
 } fl_manifold;
 
-/* Overwrites the double-precision `gram` with the deformed one. Time O(n^3), or O(n m^2) for a factor. */
-fl_status fl_deform(fl_pool *pool, const fl_matrix *graph, double rho, fl_gram *gram, fl_manifold *out);
+/* Overwrites the double-precision `gram` with the deformed one. Time O(n^3), or O(n m^2) for a
+ * factor. */
+fl_status fl_deform(fl_pool *pool, const fl_matrix *graph, double rho, fl_gram *gram,
+                    fl_manifold *out);
 
 /* Turns weights for the deformed kernel into weights for the original. */
-fl_status fl_restore_weights(fl_context *ctx, const fl_manifold *manifold, const fl_matrix *weights);
+fl_status fl_restore_weights(fl_context *ctx, const fl_manifold *manifold,
+                             const fl_matrix *weights);

@@ -43,7 +43,8 @@ static double balanced_accuracy(fl_pool *pool, const fl_outcomes *o) {
         return NAN;
     double sum = 0;
     for (size_t i = 0; i < o->count; i++)
-        sum += (o->predicted[i] == o->truth[i]) / (double)fl_class_size(&classes, classes.of_row[i]);
+        sum +=
+            (o->predicted[i] == o->truth[i]) / (double)fl_class_size(&classes, classes.of_row[i]);
     return sum / (double)classes.count;
 }
 
@@ -80,7 +81,8 @@ static double auc(fl_pool *pool, const fl_outcomes *o) {
 /* Tau-b. */
 static double kendall(fl_pool *pool, const fl_outcomes *o) {
     size_t n = o->count;
-    const uint32_t *by_truth = fl_order(pool, o->truth, n), *by_prediction = fl_order(pool, o->predicted, n);
+    const uint32_t *by_truth = fl_order(pool, o->truth, n),
+                   *by_prediction = fl_order(pool, o->predicted, n);
     fl_ranking truth = fl_ranking_new(pool, n), other = fl_ranking_new(pool, n);
     char *workspace = FL_NEW(pool, char, fl_ranking_workspace(n));
     if (fl_check(pool->ctx) != FL_OK)
@@ -116,7 +118,8 @@ static moments moments_of(const double *a, const double *b, size_t n) {
 }
 
 static double spearman(fl_pool *pool, const fl_outcomes *o) {
-    const double *a = fl_ranks(pool, o->truth, o->count), *b = fl_ranks(pool, o->predicted, o->count);
+    const double *a = fl_ranks(pool, o->truth, o->count),
+                 *b = fl_ranks(pool, o->predicted, o->count);
     if (!a || !b)
         return NAN;
     moments m = moments_of(a, b, o->count);
@@ -133,9 +136,17 @@ fl_status fl_metric(fl_context *ctx, const char *name, const fl_outcomes *outcom
     static const struct {
         const char *name;
         metric *compute;
-    } METRICS[] = {{"mae", mae}, {"rmse", rmse}, {"within", within}, {"accuracy", accuracy},
-                   {"balanced_accuracy", balanced_accuracy}, {"tpr", tpr}, {"tnr", tnr}, {"auc", auc},
-                   {"kendall", kendall}, {"spearman", spearman}, {"kappa", kappa}};
+    } METRICS[] = {{"mae", mae},
+                   {"rmse", rmse},
+                   {"within", within},
+                   {"accuracy", accuracy},
+                   {"balanced_accuracy", balanced_accuracy},
+                   {"tpr", tpr},
+                   {"tnr", tnr},
+                   {"auc", auc},
+                   {"kendall", kendall},
+                   {"spearman", spearman},
+                   {"kappa", kappa}};
     FL_POOL(pool, ctx);
     for (size_t k = 0; k < G_N_ELEMENTS(METRICS); k++)
         if (strcmp(name, METRICS[k].name) == 0) {
@@ -163,17 +174,20 @@ fl_status fl_roc(fl_context *ctx, const fl_outcomes *outcomes, fl_matrix *curve)
     return FL_OK;
 }
 
-static fl_status metric_of_rows(fl_context *ctx, const char *name, const fl_outcomes *all, const fl_classes *groups,
-                                const uint32_t *drawn, double *value) {
+static fl_status metric_of_rows(fl_context *ctx, const char *name, const fl_outcomes *all,
+                                const fl_classes *groups, const uint32_t *drawn, double *value) {
     size_t count = 0;
     for (size_t g = 0; g < groups->count; g++)
         count += fl_class_size(groups, drawn[g]);
     FL_POOL(pool, ctx);
-    double *truth = FL_NEW(&pool, double, count), *predicted = FL_NEW(&pool, double, count), *scores = FL_NEW(&pool, double, count);
+    double *truth = FL_NEW(&pool, double, count), *predicted = FL_NEW(&pool, double, count),
+           *scores = FL_NEW(&pool, double, count);
     FL_TRY(fl_check(ctx));
-    fl_outcomes some = {0, truth, predicted, all->scores ? scores : NULL, all->positive, all->tolerance};
+    fl_outcomes some = {
+        0, truth, predicted, all->scores ? scores : NULL, all->positive, all->tolerance};
     for (size_t g = 0; g < groups->count; g++)
-        for (size_t at = groups->start[drawn[g]]; at < groups->start[drawn[g] + 1]; at++, some.count++) {
+        for (size_t at = groups->start[drawn[g]]; at < groups->start[drawn[g] + 1];
+             at++, some.count++) {
             truth[some.count] = all->truth[groups->rows[at]];
             predicted[some.count] = all->predicted[groups->rows[at]];
             scores[some.count] = all->scores ? all->scores[groups->rows[at]] : 0;
@@ -181,8 +195,9 @@ static fl_status metric_of_rows(fl_context *ctx, const char *name, const fl_outc
     return fl_metric(ctx, name, &some, value);
 }
 
-fl_status fl_bootstrap_difference(fl_context *ctx, const char *name, const fl_outcomes *a, const fl_outcomes *b,
-                                  const double *groups, size_t draws, fl_matrix *differences) {
+fl_status fl_bootstrap_difference(fl_context *ctx, const char *name, const fl_outcomes *a,
+                                  const fl_outcomes *b, const double *groups, size_t draws,
+                                  fl_matrix *differences) {
     FL_POOL(pool, ctx);
     fl_classes members;
     FL_TRY(fl_find_classes(&pool, groups, a->count, false, &members));
@@ -204,8 +219,8 @@ fl_status fl_bootstrap_difference(fl_context *ctx, const char *name, const fl_ou
     return fl_check(ctx);
 }
 
-fl_status fl_tabulate(fl_context *ctx, const double *down, const double *across, const double *weights, size_t n,
-                      size_t rows, size_t cols, fl_matrix *out) {
+fl_status fl_tabulate(fl_context *ctx, const double *down, const double *across,
+                      const double *weights, size_t n, size_t rows, size_t cols, fl_matrix *out) {
     FL_TRY(fl_matrix_new(ctx, rows, cols, out));
     for (size_t i = 0; i < n; i++) {
         double a = down[i], b = across ? across[i] : 1;

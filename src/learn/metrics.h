@@ -1,4 +1,5 @@
-/* Scores of predictions. A metric that is undefined on the rows given, such as AUC on one class, is NaN. */
+/* Scores of predictions. A metric that is undefined on the rows given, such as AUC on one class, is
+ * NaN. */
 #pragma once
 
 #include "base/matrix.h"
@@ -19,9 +20,11 @@ fl_status fl_roc(fl_context *ctx, const fl_outcomes *outcomes, fl_matrix *curve)
 
 /* A paired bootstrap: metric(a) - metric(b) on each of `draws` resamples of whole groups. The two
  * must be outcomes of the same rows. */
-fl_status fl_bootstrap_difference(fl_context *ctx, const char *name, const fl_outcomes *a, const fl_outcomes *b,
-                                  const double *groups, size_t draws, fl_matrix *differences);
+fl_status fl_bootstrap_difference(fl_context *ctx, const char *name, const fl_outcomes *a,
+                                  const fl_outcomes *b, const double *groups, size_t draws,
+                                  fl_matrix *differences);
 
-/* out[a][b] = the sum of `weights` (1 if NULL) where the two keys, which count from 1, are a and b. */
-fl_status fl_tabulate(fl_context *ctx, const double *down, const double *across, const double *weights, size_t n,
-                      size_t rows, size_t cols, fl_matrix *out);
+/* out[a][b] = the sum of `weights` (1 if NULL) where the two keys, which count from 1, are a and b.
+ */
+fl_status fl_tabulate(fl_context *ctx, const double *down, const double *across,
+                      const double *weights, size_t n, size_t rows, size_t cols, fl_matrix *out);

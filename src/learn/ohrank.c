@@ -45,7 +45,8 @@ static fl_status find_levels(fl_pool *pool, ranker *r) {
     return FL_OK;
 }
 
-static fl_status attempt(fl_context *ctx, const fl_training *job, fl_gram *gram, fl_learned *out, bool *solved) {
+static fl_status attempt(fl_context *ctx, const fl_training *job, fl_gram *gram, fl_learned *out,
+                         bool *solved) {
     FL_POOL(pool, ctx);
     ranker r = {.job = job};
     fl_manifold manifold;
@@ -67,6 +68,7 @@ static fl_status attempt(fl_context *ctx, const fl_training *job, fl_gram *gram,
 fl_status fl_train_ohrank(fl_context *ctx, const fl_training *job, fl_learned *out) {
     double n = (double)job->x->rows;
     if (job->rho > 0 && job->gram.landmarks == 0 && job->gram.kernel.type != FL_LINEAR)
-        FL_TRY(fl_reserve(ctx, 16 * n * n, "semi-supervised OHRank", "set nystrom = 2000 to approximate it"));
+        FL_TRY(fl_reserve(ctx, 16 * n * n, "semi-supervised OHRank",
+                          "set nystrom = 2000 to approximate it"));
     return fl_train_machine(ctx, job, attempt, out);
 }

@@ -34,7 +34,10 @@ typedef struct {
 /* An integer that sorts as `value` does, with `place` in its lowest bits. A maximum of these is one
  * vector instruction, and says where the greatest value is. */
 static FL_INLINE int32_t tagged(float value, int32_t place) {
-    union { float value; int32_t bits; } cast = {value};
+    union {
+        float value;
+        int32_t bits;
+    } cast = {value};
     return ((cast.bits ^ ((cast.bits >> 31) & INT32_MAX)) & ~PLACE_BITS) | place;
 }
 
@@ -157,11 +160,18 @@ static void store_set(const solver *s) {
     }
 }
 
-fl_status fl_solve_by_pairs(fl_context *ctx, fl_block kernel, const fl_svm_problem *p, double *values, bool *solved) {
+fl_status fl_solve_by_pairs(fl_context *ctx, fl_block kernel, const fl_svm_problem *p,
+                            double *values, bool *solved) {
     FL_POOL(pool, ctx);
     size_t n = p->count;
-    solver s = {kernel, p, values, FL_NEW(&pool, double, n), FL_NEW(&pool, uint32_t, n),
-                FL_NEW(&pool, uint32_t, 2 * n), FL_NEW(&pool, bool, n), FL_NEW(&pool, working_set, 1)};
+    solver s = {kernel,
+                p,
+                values,
+                FL_NEW(&pool, double, n),
+                FL_NEW(&pool, uint32_t, n),
+                FL_NEW(&pool, uint32_t, 2 * n),
+                FL_NEW(&pool, bool, n),
+                FL_NEW(&pool, working_set, 1)};
     *solved = false;
     for (size_t round = 0; round < 100 + n * n / 4000; round++) {
         FL_TRY(fl_check(ctx));

@@ -27,18 +27,22 @@ static double cross_entropy(const sample *s, double slope, double intercept) {
 static bool newton_step(const sample *s, double sigmoid[2]) {
     double slope = 0, level = 0, aa = 1e-300, ab = 0, bb = 0;
     for (size_t i = 0; i < s->count; i++) {
-        double x = s->scores[i], p = logistic(sigmoid[0] * x + sigmoid[1]), error = p - s->target[i >= s->negatives];
+        double x = s->scores[i], p = logistic(sigmoid[0] * x + sigmoid[1]),
+               error = p - s->target[i >= s->negatives];
         slope += error * x;
         level += error;
         aa += p * (1 - p) * x * x;
         ab += p * (1 - p) * x;
         bb += p * (1 - p);
     }
-    double determinant = aa * bb * (1 + 1e-12) - ab * ab, before = cross_entropy(s, sigmoid[0], sigmoid[1]);
-    double change[2] = {(ab * level - bb * slope) / determinant, (ab * slope - aa * level) / determinant};
+    double determinant = aa * bb * (1 + 1e-12) - ab * ab,
+           before = cross_entropy(s, sigmoid[0], sigmoid[1]);
+    double change[2] = {(ab * level - bb * slope) / determinant,
+                        (ab * slope - aa * level) / determinant};
     for (int halving = 0; halving < 30; halving++) {
         double step = ldexp(1, -halving);
-        if (cross_entropy(s, sigmoid[0] + step * change[0], sigmoid[1] + step * change[1]) < before * (1 - 1e-12)) {
+        if (cross_entropy(s, sigmoid[0] + step * change[0], sigmoid[1] + step * change[1]) <
+            before * (1 - 1e-12)) {
             sigmoid[0] += step * change[0];
             sigmoid[1] += step * change[1];
             return true;
@@ -50,7 +54,8 @@ static bool newton_step(const sample *s, double sigmoid[2]) {
 void fl_fit_sigmoid(const double *scores, size_t count, size_t negatives, double sigmoid[2]) {
     double low = (double)negatives, high = (double)(count - negatives);
     sample s = {scores, count, negatives, {1 / (low + 2), (high + 1) / (high + 2)}};
-    double base_rate = (low * s.target[0] + high * s.target[1]) / (double)count, flat = log(base_rate / (1 - base_rate));
+    double base_rate = (low * s.target[0] + high * s.target[1]) / (double)count,
+           flat = log(base_rate / (1 - base_rate));
     sigmoid[0] = 0;
     sigmoid[1] = flat;
     for (int step = 0; step < 100 && newton_step(&s, sigmoid); step++)
@@ -67,7 +72,8 @@ static fl_status check_pairs(fl_context *ctx, size_t pairs, size_t classes) {
     return FL_OK;
 }
 
-fl_status fl_count_votes(fl_context *ctx, const fl_matrix *decisions, size_t classes, fl_matrix *votes) {
+fl_status fl_count_votes(fl_context *ctx, const fl_matrix *decisions, size_t classes,
+                         fl_matrix *votes) {
     FL_TRY(check_pairs(ctx, decisions->cols, classes));
     FL_TRY(fl_matrix_new(ctx, decisions->rows, classes, votes));
     for (size_t i = 0; i < decisions->rows; i++) {
@@ -80,7 +86,8 @@ fl_status fl_count_votes(fl_context *ctx, const fl_matrix *decisions, size_t cla
 }
 
 /* Q, whose p'Q p = sum_{a<b} (r_ba p_a - r_ab p_b)^2, r_ab being the chance of a given a or b. */
-static void fill_disagreement(const double *decision, const fl_matrix *sigmoids, const fl_matrix *q) {
+static void fill_disagreement(const double *decision, const fl_matrix *sigmoids,
+                              const fl_matrix *q) {
     for (size_t b = 0, k = 0; b < q->rows; b++) {
         fl_row(q, b)[b] = 0;
         for (size_t a = 0; a < b; a++, k++) {
@@ -113,7 +120,8 @@ static void solve_coupling(const fl_matrix *q, double *p) {
         p[a] /= total;
 }
 
-fl_status fl_couple(fl_context *ctx, const fl_matrix *decisions, const fl_matrix *sigmoids, size_t classes, fl_matrix *out) {
+fl_status fl_couple(fl_context *ctx, const fl_matrix *decisions, const fl_matrix *sigmoids,
+                    size_t classes, fl_matrix *out) {
     FL_TRY(check_pairs(ctx, decisions->cols, classes));
     FL_TRY(check_pairs(ctx, sigmoids->cols == 2 ? sigmoids->rows : SIZE_MAX, classes));
     FL_TRY(fl_matrix_new(ctx, decisions->rows, classes, out));

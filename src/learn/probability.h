@@ -9,10 +9,12 @@
 void fl_fit_sigmoid(const double *scores, size_t count, size_t negatives, double sigmoid[2]);
 
 /* For each row of decision values, each class's votes. */
-fl_status fl_count_votes(fl_context *ctx, const fl_matrix *decisions, size_t classes, fl_matrix *votes);
+fl_status fl_count_votes(fl_context *ctx, const fl_matrix *decisions, size_t classes,
+                         fl_matrix *votes);
 
 /* For each row, each class's probability, by pairwise coupling (Wu, Lin and Weng 2004). */
-fl_status fl_couple(fl_context *ctx, const fl_matrix *decisions, const fl_matrix *sigmoids, size_t classes, fl_matrix *out);
+fl_status fl_couple(fl_context *ctx, const fl_matrix *decisions, const fl_matrix *sigmoids,
+                    size_t classes, fl_matrix *out);
 
 /* For each row, the number of the first column that holds its greatest value. */
 fl_status fl_winners(fl_context *ctx, const fl_matrix *votes, fl_matrix *out);

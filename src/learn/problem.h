@@ -19,7 +19,8 @@ typedef struct {
 #define FL_SVM_TOLERANCE 5e-4
 
 /* Adds the hinge loss cost x max(0, side x (target - f)) of one row; `side` is 1 or -1. */
-static inline void fl_add_hinge(fl_svm_problem *p, size_t row, double target, int side, double cost) {
+static inline void fl_add_hinge(fl_svm_problem *p, size_t row, double target, int side,
+                                double cost) {
     if (!(cost > 0))
         return;
     p->row[p->count] = (uint32_t)row;
@@ -32,13 +33,16 @@ static inline void fl_add_hinge(fl_svm_problem *p, size_t row, double target, in
  * leave `solved` false, once the last would have been quicker. */
 
 /* For a full kernel matrix. `values` is K beta on every row, before and after. */
-fl_status fl_solve_by_pairs(fl_context *ctx, fl_block kernel, const fl_svm_problem *p, double *values, bool *solved);
+fl_status fl_solve_by_pairs(fl_context *ctx, fl_block kernel, const fl_svm_problem *p,
+                            double *values, bool *solved);
 
 /* For a factor with many columns. Time O(n d) a sweep. */
-fl_status fl_solve_by_coordinates(fl_context *ctx, fl_block z, const fl_svm_problem *p, double *weights, bool *solved);
+fl_status fl_solve_by_coordinates(fl_context *ctx, fl_block z, const fl_svm_problem *p,
+                                  double *weights, bool *solved);
 
 /* For any factor and any C. Time O(n d^2) a step, in a few dozen steps. */
-fl_status fl_solve_by_interior_point(fl_context *ctx, fl_block z, const fl_svm_problem *p, double *weights);
+fl_status fl_solve_by_interior_point(fl_context *ctx, fl_block z, const fl_svm_problem *p,
+                                     double *weights);
 
 /* Many problems on one kernel matrix. */
 typedef struct {
@@ -50,5 +54,5 @@ typedef struct {
 
 /* Fills one row of `weights` and one offset for each problem. If a full matrix leaves `solved`
  * false, a factored one will succeed. */
-fl_status fl_solve_family(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family, fl_matrix *weights,
-                          double *offsets, bool *solved);
+fl_status fl_solve_family(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family,
+                          fl_matrix *weights, double *offsets, bool *solved);

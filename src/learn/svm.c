@@ -26,13 +26,14 @@ static void pose_pair(const void *data, size_t index, fl_svm_problem *problem) {
     for (size_t i = 0; i < job->x->rows; i++) {
         int side = (c->classes.of_row[i] == pair[1]) - (c->classes.of_row[i] == pair[0]);
         if (side != 0 && !(job->folds && job->folds[i] == c->held_out))
-            fl_add_hinge(problem, i, side, side, job->cost * (job->row_weights ? job->row_weights[i] : 1));
+            fl_add_hinge(problem, i, side, side,
+                         job->cost * (job->row_weights ? job->row_weights[i] : 1));
     }
 }
 
 /* Each row's decision values from the machines that were trained without its fold. */
-static fl_status cross_validate(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family, classifier *c,
-                                const fl_matrix *held_out, bool *solved) {
+static fl_status cross_validate(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family,
+                                classifier *c, const fl_matrix *held_out, bool *solved) {
     FL_POOL(pool, ctx);
     size_t n = c->job->x->rows, folds = 0;
     g_auto(fl_matrix) weights = {0};
@@ -53,8 +54,8 @@ static fl_status cross_validate(fl_context *ctx, const fl_gram *gram, const fl_s
     return FL_OK;
 }
 
-static fl_status calibrate(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family, classifier *c,
-                           fl_matrix *sigmoids, bool *solved) {
+static fl_status calibrate(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family,
+                           classifier *c, fl_matrix *sigmoids, bool *solved) {
     FL_POOL(pool, ctx);
     size_t n = c->job->x->rows;
     fl_matrix held_out = fl_scratch(&pool, family->count, n);
@@ -66,20 +67,25 @@ static fl_status calibrate(fl_context *ctx, const fl_gram *gram, const fl_svm_fa
         size_t pair[2], count = 0;
         pair_of(k, pair);
         for (int side = 0; side < 2; side++)
-            for (size_t at = c->classes.start[pair[side]]; at < c->classes.start[pair[side] + 1]; at++)
+            for (size_t at = c->classes.start[pair[side]]; at < c->classes.start[pair[side] + 1];
+                 at++)
                 scores[count++] = fl_row(&held_out, k)[c->classes.rows[at]];
         fl_fit_sigmoid(scores, count, fl_class_size(&c->classes, pair[0]), fl_row(sigmoids, k));
     }
     return FL_OK;
 }
 
-static fl_status attempt(fl_context *ctx, const fl_training *job, fl_gram *gram, fl_learned *out, bool *solved) {
+static fl_status attempt(fl_context *ctx, const fl_training *job, fl_gram *gram, fl_learned *out,
+                         bool *solved) {
     FL_POOL(pool, ctx);
     classifier c = {.job = job};
     FL_TRY(fl_find_classes(&pool, job->labels, job->x->rows, false, &c.classes));
     size_t count = c.classes.count;
     if (count > MOST_CLASSES)
-        return fl_fail(ctx, FL_INVALID, "the target has %zu values, past the limit of %d classes; for a quantity use fl.train.ohrank, svr or ridge", count, MOST_CLASSES);
+        return fl_fail(ctx, FL_INVALID,
+                       "the target has %zu values, past the limit of %d classes; for a quantity "
+                       "use fl.train.ohrank, svr or ridge",
+                       count, MOST_CLASSES);
     fl_svm_family family = {count * (count - 1) / 2, job->x->rows, pose_pair, &c, .similar = false};
     g_auto(fl_matrix) weights = {0};
     double *offsets = FL_NEW(&pool, double, family.count);

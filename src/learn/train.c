@@ -6,8 +6,8 @@ void fl_learned_clear(fl_learned *learned) {
     fl_matrix_clear(&learned->sigmoids);
 }
 
-fl_status fl_train_with(fl_context *ctx, const fl_training *job, fl_gram_options first, fl_gram_options second,
-                        fl_attempt *attempt, fl_learned *out) {
+fl_status fl_train_with(fl_context *ctx, const fl_training *job, fl_gram_options first,
+                        fl_gram_options second, fl_attempt *attempt, fl_learned *out) {
     g_auto(fl_gram) gram = {0};
     bool solved = false;
     FL_TRY(fl_gram_new(ctx, job->x, &first, &gram));
@@ -21,7 +21,8 @@ fl_status fl_train_with(fl_context *ctx, const fl_training *job, fl_gram_options
 }
 
 /* Decision values lose about 1e-6 C to single precision. */
-fl_status fl_train_machine(fl_context *ctx, const fl_training *job, fl_attempt *attempt, fl_learned *out) {
+fl_status fl_train_machine(fl_context *ctx, const fl_training *job, fl_attempt *attempt,
+                           fl_learned *out) {
     fl_gram_options quick = job->gram, sure = job->gram;
     quick.single = job->cost <= 100 && job->rho == 0;
     sure.factored = true;

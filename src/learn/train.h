@@ -12,6 +12,7 @@ typedef struct {
     double cost;    /* C */
     double epsilon; /* SVR's tube */
     double ridge;
+    double softness; /* of a least-squares ranker's thresholds */
 
     fl_rank_cost rank_cost;
     double rho; /* the weight of smoothness on `graph` */
@@ -30,7 +31,7 @@ typedef struct {
 typedef fl_status fl_learner(fl_context *ctx, const fl_training *job, fl_learned *out);
 
 /* One decision value for each gap between levels; the level is the count of positive ones. */
-fl_learner fl_train_ohrank;
+fl_learner fl_train_ohrank, fl_train_lsrank;
 
 /* One decision value for each pair of classes a < b, in the order (0,1), (0,2), (1,2), (0,3) ...;
  * a positive one votes for b. */
@@ -40,12 +41,14 @@ fl_learner fl_train_svr, fl_train_ridge;
 
 /* Runs `attempt` on the job's kernel matrix and, if it leaves `solved` false, again on one that is
  * slower to build and sure to work. */
-typedef fl_status fl_attempt(fl_context *ctx, const fl_training *job, fl_gram *gram, fl_learned *out, bool *solved);
-fl_status fl_train_with(fl_context *ctx, const fl_training *job, fl_gram_options first, fl_gram_options second,
-                        fl_attempt *attempt, fl_learned *out);
+typedef fl_status fl_attempt(fl_context *ctx, const fl_training *job, fl_gram *gram,
+                             fl_learned *out, bool *solved);
+fl_status fl_train_with(fl_context *ctx, const fl_training *job, fl_gram_options first,
+                        fl_gram_options second, fl_attempt *attempt, fl_learned *out);
 
 /* The same with the two matrices that suit an SVM. */
-fl_status fl_train_machine(fl_context *ctx, const fl_training *job, fl_attempt *attempt, fl_learned *out);
+fl_status fl_train_machine(fl_context *ctx, const fl_training *job, fl_attempt *attempt,
+                           fl_learned *out);
 
 void fl_learned_clear(fl_learned *learned);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_learned, fl_learned_clear)

@@ -15,11 +15,13 @@ fl_block fl_block_new(fl_pool *pool, size_t rows, size_t cols, bool single) {
 }
 
 fl_block fl_block_of(const fl_matrix *matrix) {
-    return (fl_block){.rows = matrix->rows, .cols = matrix->cols, .stride = matrix->stride, .data = matrix->data};
+    return (fl_block){
+        .rows = matrix->rows, .cols = matrix->cols, .stride = matrix->stride, .data = matrix->data};
 }
 
 fl_matrix fl_matrix_of(fl_block block) {
-    return (fl_matrix){.rows = block.rows, .cols = block.cols, .stride = block.stride, .data = block.data};
+    return (fl_matrix){
+        .rows = block.rows, .cols = block.cols, .stride = block.stride, .data = block.data};
 }
 
 fl_block fl_block_from(fl_pool *pool, const fl_matrix *matrix, bool single) {
@@ -32,7 +34,8 @@ fl_block fl_block_from(fl_pool *pool, const fl_matrix *matrix, bool single) {
 }
 
 fl_block fl_block_part(fl_block block, size_t top, size_t rows, size_t left, size_t cols) {
-    block.data = (char *)fl_block_row(block, top) + left * (block.single ? sizeof(float) : sizeof(double));
+    block.data =
+        (char *)fl_block_row(block, top) + left * (block.single ? sizeof(float) : sizeof(double));
     block.rows = rows;
     block.cols = cols;
     return block;
@@ -42,8 +45,8 @@ fl_block fl_block_rows(fl_block block, size_t top, size_t rows) {
     return fl_block_part(block, top, rows, 0, block.cols);
 }
 
-FL_VECTORISED double fl_block_put(fl_block block, size_t i, const double *values, const double *shift,
-                                  double scale) {
+FL_VECTORISED double fl_block_put(fl_block block, size_t i, const double *values,
+                                  const double *shift, double scale) {
     float *singles = fl_block_row(block, i);
     double *doubles = fl_block_row(block, i), length = 0;
 #pragma omp simd reduction(+ : length)
@@ -93,9 +96,11 @@ static void row_times(double alpha, fl_block a, fl_block b, double beta, fl_bloc
     enum CBLAS_TRANSPOSE turn = reading(fl_turned(b));
     int rows = (int)b.rows, cols = (int)b.cols, step = a.transposed ? lead(a) : 1;
     if (c.single)
-        cblas_sgemv(CblasRowMajor, turn, rows, cols, (float)alpha, b.data, lead(b), a.data, step, (float)beta, c.data, 1);
+        cblas_sgemv(CblasRowMajor, turn, rows, cols, (float)alpha, b.data, lead(b), a.data, step,
+                    (float)beta, c.data, 1);
     else
-        cblas_dgemv(CblasRowMajor, turn, rows, cols, alpha, b.data, lead(b), a.data, step, beta, c.data, 1);
+        cblas_dgemv(CblasRowMajor, turn, rows, cols, alpha, b.data, lead(b), a.data, step, beta,
+                    c.data, 1);
 }
 
 void fl_gemm(double alpha, fl_block a, fl_block b, double beta, fl_block c) {
@@ -113,17 +118,21 @@ void fl_gemm(double alpha, fl_block a, fl_block b, double beta, fl_block c) {
 void fl_syrk(fl_block a, double beta, fl_block c) {
     int n = (int)c.rows, k = (int)(a.transposed ? a.rows : a.cols);
     if (c.single)
-        cblas_ssyrk(CblasRowMajor, CblasLower, reading(a), n, k, 1, a.data, lead(a), (float)beta, c.data, lead(c));
+        cblas_ssyrk(CblasRowMajor, CblasLower, reading(a), n, k, 1, a.data, lead(a), (float)beta,
+                    c.data, lead(c));
     else
-        cblas_dsyrk(CblasRowMajor, CblasLower, reading(a), n, k, 1, a.data, lead(a), beta, c.data, lead(c));
+        cblas_dsyrk(CblasRowMajor, CblasLower, reading(a), n, k, 1, a.data, lead(a), beta, c.data,
+                    lead(c));
 }
 
 /* Some rows of a factor, as the product reads it. */
 static fl_block rows_as_read(fl_block block, size_t first, size_t count) {
-    return block.transposed ? fl_block_part(block, 0, block.rows, first, count) : fl_block_rows(block, first, count);
+    return block.transposed ? fl_block_part(block, 0, block.rows, first, count)
+                            : fl_block_rows(block, first, count);
 }
 
-fl_status fl_multiply(fl_context *ctx, double alpha, fl_block a, fl_block b, double beta, fl_block c) {
+fl_status fl_multiply(fl_context *ctx, double alpha, fl_block a, fl_block b, double beta,
+                      fl_block c) {
     FL_TRY(fl_check(ctx));
     double inner = (double)(a.transposed ? a.rows : a.cols);
     double work = (double)c.rows * (double)c.cols * inner;
@@ -136,11 +145,14 @@ fl_status fl_multiply(fl_context *ctx, double alpha, fl_block a, fl_block b, dou
     }
 #pragma omp parallel for schedule(dynamic) if (down * across > 1)
     for (size_t tile = 0; tile < down * across; tile++) {
-        size_t top = c.rows * (tile / across) / down, rows = c.rows * (tile / across + 1) / down - top;
-        size_t left = c.cols * (tile % across) / across, cols = c.cols * (tile % across + 1) / across - left;
+        size_t top = c.rows * (tile / across) / down,
+               rows = c.rows * (tile / across + 1) / down - top;
+        size_t left = c.cols * (tile % across) / across,
+               cols = c.cols * (tile % across + 1) / across - left;
         if (rows > 0 && cols > 0 && fl_check(ctx) == FL_OK)
-            fl_gemm(alpha, rows_as_read(a, top, rows), fl_turned(rows_as_read(fl_turned(b), left, cols)),
-                    beta, fl_block_part(c, top, rows, left, cols));
+            fl_gemm(alpha, rows_as_read(a, top, rows),
+                    fl_turned(rows_as_read(fl_turned(b), left, cols)), beta,
+                    fl_block_part(c, top, rows, left, cols));
     }
     return fl_check(ctx);
 }
@@ -176,14 +188,17 @@ static void add_cross_product(fl_block run, const double *weights, fl_block scal
         fl_block_add_row(fl_block_part(square, i, 1, 0, i + 1), 0, 1, fl_block_row(sum, i));
 }
 
-fl_status fl_cross_product(fl_context *ctx, fl_block z, const double *weights, const fl_matrix *out) {
-    size_t d = z.cols, run = (size_t)CLAMP(3 * TILE_WORK / (double)(d * d + 1), 16, d > 512 ? 1024 : 256);
+fl_status fl_cross_product(fl_context *ctx, fl_block z, const double *weights,
+                           const fl_matrix *out) {
+    size_t d = z.cols,
+           run = (size_t)CLAMP(3 * TILE_WORK / (double)(d * d + 1), 16, d > 512 ? 1024 : 256);
     for (size_t i = 0; i < d; i++)
         memset(fl_row(out, i), 0, d * sizeof(double));
 #pragma omp parallel if (z.rows > run)
     {
         FL_POOL(pool, ctx);
-        fl_block sum = fl_block_new(&pool, d, d, false), square = fl_block_new(&pool, z.single ? d : 0, d, true);
+        fl_block sum = fl_block_new(&pool, d, d, false),
+                 square = fl_block_new(&pool, z.single ? d : 0, d, true);
         fl_block scaled = fl_block_new(&pool, weights ? run : 0, d, false);
 #pragma omp for schedule(static, 1)
         for (size_t first = 0; first < z.rows; first += run)

@@ -38,7 +38,8 @@ static inline double fl_block_at(fl_block block, size_t i, size_t j) {
 }
 
 /* Row i becomes (values - shift) x scale; `shift` may be NULL. Returns its squared length. */
-double fl_block_put(fl_block block, size_t i, const double *values, const double *shift, double scale);
+double fl_block_put(fl_block block, size_t i, const double *values, const double *shift,
+                    double scale);
 
 /* sum += scale x row i */
 void fl_block_add_row(fl_block block, size_t i, double scale, double *sum);
@@ -54,10 +55,12 @@ void fl_gemm(double alpha, fl_block a, fl_block b, double beta, fl_block c);
 void fl_syrk(fl_block a, double beta, fl_block c);
 
 /* fl_gemm in tiles, on every thread, with room for Ctrl-C between them. */
-fl_status fl_multiply(fl_context *ctx, double alpha, fl_block a, fl_block b, double beta, fl_block c);
+fl_status fl_multiply(fl_context *ctx, double alpha, fl_block a, fl_block b, double beta,
+                      fl_block c);
 
 /* out = left right, for doubles on the left and either precision on the right. */
 fl_status fl_product(fl_context *ctx, const fl_matrix *left, fl_block right, const fl_matrix *out);
 
 /* out = sum_i weight_i z_i z_i' over the rows of z; the weights, if given, are not negative. */
-fl_status fl_cross_product(fl_context *ctx, fl_block z, const double *weights, const fl_matrix *out);
+fl_status fl_cross_product(fl_context *ctx, fl_block z, const double *weights,
+                           const fl_matrix *out);

@@ -52,13 +52,17 @@ static fl_status make_room(lanczos *l, size_t rows) {
     return FL_OK;
 }
 
-/* Takes the basis's span out of `rows`, and out of B times them if given. Leaves how much in `shares`. */
-static fl_status project_out(lanczos *l, const fl_matrix *rows, const fl_matrix *weighted, fl_block shares) {
-    FL_TRY(fl_multiply(l->ctx, 1, fl_block_of(rows), fl_turned(top_rows(&l->weighted, l->size)), 0, shares));
+/* Takes the basis's span out of `rows`, and out of B times them if given. Leaves how much in
+ * `shares`. */
+static fl_status project_out(lanczos *l, const fl_matrix *rows, const fl_matrix *weighted,
+                             fl_block shares) {
+    FL_TRY(fl_multiply(l->ctx, 1, fl_block_of(rows), fl_turned(top_rows(&l->weighted, l->size)), 0,
+                       shares));
     FL_TRY(fl_multiply(l->ctx, -1, shares, top_rows(&l->basis, l->size), 1, fl_block_of(rows)));
     if (!weighted || !l->problem->metric)
         return FL_OK;
-    return fl_multiply(l->ctx, -1, shares, top_rows(&l->weighted, l->size), 1, fl_block_of(weighted));
+    return fl_multiply(l->ctx, -1, shares, top_rows(&l->weighted, l->size), 1,
+                       fl_block_of(weighted));
 }
 
 static fl_status mix_rows(fl_context *ctx, const fl_matrix *mixture, fl_matrix *rows) {
@@ -73,13 +77,15 @@ static fl_status mix_rows(fl_context *ctx, const fl_matrix *mixture, fl_matrix *
 static fl_status normalise(lanczos *l, double floor, const fl_matrix *inner) {
     size_t count = l->next.rows, kept = 0;
     double squares[BLOCK], directions[BLOCK * BLOCK];
-    fl_matrix products = fl_column_range(inner, 0, count), mixture = fl_matrix_over(directions, count, count);
+    fl_matrix products = fl_column_range(inner, 0, count),
+              mixture = fl_matrix_over(directions, count, count);
     products.rows = count;
     FL_TRY(fl_product(l->ctx, &l->next, fl_turned(fl_block_of(&l->next_weighted)), &products));
     FL_TRY(fl_dense_eigen(l->ctx, &products, squares, &mixture));
     double least = fmax(floor * floor, count ? 1e-13 * squares[0] : 0);
     for (; kept < MIN(count, l->problem->order - l->size) && squares[kept] > least; kept++)
-        fl_block_put(fl_block_of(&mixture), kept, fl_row(&mixture, kept), NULL, 1 / sqrt(squares[kept]));
+        fl_block_put(fl_block_of(&mixture), kept, fl_row(&mixture, kept), NULL,
+                     1 / sqrt(squares[kept]));
     mixture.rows = kept;
     FL_TRY(mix_rows(l->ctx, &mixture, &l->next));
     if (l->problem->metric)
@@ -90,11 +96,14 @@ static fl_status normalise(lanczos *l, double floor, const fl_matrix *inner) {
 
 static fl_status weigh_next(lanczos *l) {
     l->next_weighted.rows = l->next.rows;
-    return l->problem->metric ? l->problem->metric(l->ctx, l->problem->data, &l->next, &l->next_weighted) : FL_OK;
+    return l->problem->metric
+               ? l->problem->metric(l->ctx, l->problem->data, &l->next, &l->next_weighted)
+               : FL_OK;
 }
 
 /* Once is not enough when most of a vector cancels. `remainder` gets the first inner products. */
-static fl_status orthonormalise(lanczos *l, fl_block shares, double floor, const fl_matrix *remainder) {
+static fl_status orthonormalise(lanczos *l, fl_block shares, double floor,
+                                const fl_matrix *remainder) {
     FL_POOL(pool, l->ctx);
     fl_matrix inner = fl_scratch(&pool, BLOCK, BLOCK);
     fl_block again = fl_block_new(&pool, BLOCK, l->size, false);
@@ -104,7 +113,8 @@ static fl_status orthonormalise(lanczos *l, fl_block shares, double floor, const
         for (size_t j = 0; j < shares.cols; j++)
             l->greatest = fmax(l->greatest, remainder ? fl_block_at(shares, i, j) : 0);
     FL_TRY(weigh_next(l));
-    FL_TRY(normalise(l, fmax(floor, remainder ? l->problem->precision * l->greatest : 0), remainder ? remainder : &inner));
+    FL_TRY(normalise(l, fmax(floor, remainder ? l->problem->precision * l->greatest : 0),
+                     remainder ? remainder : &inner));
     FL_TRY(project_out(l, &l->next, &l->next_weighted, fl_block_rows(again, 0, l->next.rows)));
     return normalise(l, 0.3, &inner);
 }
@@ -131,12 +141,14 @@ static fl_status advance(lanczos *l, const fl_matrix *remainder) {
     size_t count = l->next.rows, first = l->size;
     if (first + count > l->basis.rows)
         FL_TRY(make_room(l, MIN(l->problem->order, 2 * l->basis.rows)));
-    fl_matrix added = fl_row_range(&l->basis, first, count), weighted = fl_row_range(&l->weighted, first, count);
+    fl_matrix added = fl_row_range(&l->basis, first, count),
+              weighted = fl_row_range(&l->weighted, first, count);
     fl_matrix_assign(&added, &l->next);
     fl_matrix_assign(&weighted, &l->next_weighted);
     l->size += count;
     FL_TRY(l->problem->apply(l->ctx, l->problem->data, &weighted, &l->next));
-    return orthonormalise(l, fl_block_part(fl_block_of(&l->small), first, count, 0, l->size), 0, remainder);
+    return orthonormalise(l, fl_block_part(fl_block_of(&l->small), first, count, 0, l->size), 0,
+                          remainder);
 }
 
 /* The worst squared residual, as a multiple of what is allowed. A Ritz vector's residual is its
@@ -146,7 +158,8 @@ static double worst_residual(const lanczos *l, const double *values, const fl_ma
     double worst = 0;
     for (size_t k = 0; k < coordinates->rows; k++) {
         const double *tail = fl_row(coordinates, k) + l->size - last;
-        double square = 0, allowed = TOLERANCE * values[k] + 0.01 * l->problem->precision * values[0];
+        double square = 0,
+               allowed = TOLERANCE * values[k] + 0.01 * l->problem->precision * values[0];
         for (size_t i = 0; i < last; i++)
             square += tail[i] * fl_dot(fl_row(remainder, i), tail, last);
         worst = fmax(worst, square / (allowed * allowed));
@@ -199,7 +212,8 @@ fl_status fl_leading_eigen(fl_context *ctx, const fl_eigenproblem *problem, size
     FL_TRY(make_room(&l, MIN(n, 7 * wanted + 10 * (size_t)BLOCK)));
     FL_TRY(iterate(&l, wanted, values->data, &coordinates));
 
-    while (coordinates.rows > 0 && !(values->data[coordinates.rows - 1] > 10 * problem->precision * values->data[0]))
+    while (coordinates.rows > 0 &&
+           !(values->data[coordinates.rows - 1] > 10 * problem->precision * values->data[0]))
         coordinates.rows--;
     values->rows = coordinates.rows;
     FL_TRY(fl_matrix_new(ctx, coordinates.rows, n, vectors));

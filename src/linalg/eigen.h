@@ -4,7 +4,8 @@
 #include "linalg/block.h"
 
 /* Multiplies each row of `in` by a symmetric, positive semidefinite matrix. */
-typedef fl_status fl_apply(fl_context *ctx, const void *data, const fl_matrix *in, const fl_matrix *out);
+typedef fl_status fl_apply(fl_context *ctx, const void *data, const fl_matrix *in,
+                           const fl_matrix *out);
 
 /* A v = lambda v; or, given a metric B, A B v = lambda v with v'B v = 1. B may be singular. */
 typedef struct {

@@ -16,8 +16,9 @@ static void eliminate_below(fl_context *ctx, fl_block a, size_t first, size_t wi
 #pragma omp for schedule(dynamic)
         for (size_t top = next; top < a.rows; top += STRIP) {
             fl_block strip = fl_block_part(a, top, MIN(STRIP, a.rows - top), first, width);
-            cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (int)strip.rows,
-                        (int)width, 1, corner, (int)a.stride, strip.data, (int)a.stride);
+            cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit,
+                        (int)strip.rows, (int)width, 1, corner, (int)a.stride, strip.data,
+                        (int)a.stride);
         }
 #pragma omp for schedule(dynamic)
         for (size_t left = next; left < a.rows; left += STRIP) {
@@ -45,20 +46,22 @@ fl_status fl_cholesky(fl_context *ctx, const fl_matrix *a, bool *positive_defini
 
 void fl_cholesky_solve(const fl_matrix *factor, const fl_matrix *sides) {
     if (factor->rows > 0)
-        LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'U', (int)factor->rows, (int)sides->rows, factor->data,
-                            (int)factor->stride, sides->data, (int)sides->stride);
+        LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'U', (int)factor->rows, (int)sides->rows,
+                            factor->data, (int)factor->stride, sides->data, (int)sides->stride);
 }
 
 /* Brings some of LAPACK's columns, which are rows here, up to date with a factored panel. */
-static void update_strip(fl_block a, const int *pivots, size_t first, size_t width, size_t top, size_t rows) {
+static void update_strip(fl_block a, const int *pivots, size_t first, size_t width, size_t top,
+                         size_t rows) {
     size_t next = first + width;
     fl_block head = fl_block_part(a, top, rows, first, width);
     LAPACKE_dlaswp_work(LAPACK_COL_MAJOR, (int)rows, fl_block_row(a, top), (int)a.stride,
                         (int)first + 1, (int)next, pivots, 1);
     if (top < first)
         return;
-    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, (int)width, (int)rows, 1,
-                fl_block_part(a, first, width, first, width).data, (int)a.stride, head.data, (int)a.stride);
+    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, (int)width,
+                (int)rows, 1, fl_block_part(a, first, width, first, width).data, (int)a.stride,
+                head.data, (int)a.stride);
     fl_gemm(-1, head, fl_block_part(a, first, width, next, a.cols - next), 1,
             fl_block_part(a, top, rows, next, a.cols - next));
 }
@@ -67,8 +70,8 @@ fl_status fl_lu(fl_context *ctx, const fl_matrix *a, int *pivots) {
     size_t n = a->rows;
     for (size_t first = 0; first < n && fl_proceed(ctx, first, n); first += PANEL) {
         size_t width = MIN(PANEL, n - first);
-        if (LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, (int)(n - first), (int)width, fl_row(a, first) + first,
-                                (int)a->stride, pivots + first) != 0)
+        if (LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, (int)(n - first), (int)width,
+                                fl_row(a, first) + first, (int)a->stride, pivots + first) != 0)
             return fl_fail(ctx, FL_INVALID, "the system of equations is singular");
         for (size_t i = first; i < first + width; i++)
             pivots[i] += (int)first;
@@ -87,23 +90,27 @@ fl_status fl_lu_solve(fl_context *ctx, const fl_matrix *factors, const int *pivo
     for (size_t first = 0; first < sides->rows; first += run)
         if (fl_proceed(ctx, first, sides->rows))
             LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, transposed ? 'N' : 'T', (int)n,
-                                (int)MIN(run, sides->rows - first), factors->data, (int)factors->stride,
-                                pivots, fl_row(sides, first), (int)sides->stride);
+                                (int)MIN(run, sides->rows - first), factors->data,
+                                (int)factors->stride, pivots, fl_row(sides, first),
+                                (int)sides->stride);
     return fl_check(ctx);
 }
 
-fl_status fl_dense_eigen(fl_context *ctx, const fl_matrix *a, double *values, const fl_matrix *vectors) {
+fl_status fl_dense_eigen(fl_context *ctx, const fl_matrix *a, double *values,
+                         const fl_matrix *vectors) {
     size_t n = a->rows, work_size = 2 * n * n + 70 * n + 1, index_size = 5 * n + 3;
     if (work_size > INT32_MAX)
-        return fl_fail(ctx, FL_INVALID, "a dense eigenproblem of order %zu is too large; ask for fewer dims", n);
+        return fl_fail(ctx, FL_INVALID,
+                       "a dense eigenproblem of order %zu is too large; ask for fewer dims", n);
     FL_POOL(pool, ctx);
     fl_matrix all = fl_scratch(&pool, n, n);
     double *ascending = FL_NEW(&pool, double, n), *work = FL_NEW(&pool, double, work_size);
     int *indices = FL_NEW(&pool, int, index_size);
     FL_TRY(fl_check(ctx));
     fl_matrix_assign(&all, a);
-    if (n > 0 && LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'U', (int)n, all.data, (int)n, ascending, work,
-                                     (int)work_size, indices, (int)index_size) != 0)
+    if (n > 0 &&
+        LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'U', (int)n, all.data, (int)n, ascending, work,
+                            (int)work_size, indices, (int)index_size) != 0)
         return fl_fail(ctx, FL_INVALID, "the eigenvalues did not converge; try fl.scale() first");
     for (size_t k = 0; k < vectors->rows; k++) {
         values[k] = ascending[n - 1 - k];

@@ -17,5 +17,7 @@ fl_status fl_lu(fl_context *ctx, const fl_matrix *a, int *pivots);
 fl_status fl_lu_solve(fl_context *ctx, const fl_matrix *factors, const int *pivots, bool transposed,
                       const fl_matrix *sides);
 
-/* The largest vectors->rows eigenpairs of a small symmetric matrix, descending. Reads its lower triangle. */
-fl_status fl_dense_eigen(fl_context *ctx, const fl_matrix *a, double *values, const fl_matrix *vectors);
+/* The largest vectors->rows eigenpairs of a small symmetric matrix, descending. Reads its lower
+ * triangle. */
+fl_status fl_dense_eigen(fl_context *ctx, const fl_matrix *a, double *values,
+                         const fl_matrix *vectors);

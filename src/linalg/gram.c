@@ -20,8 +20,9 @@ static bool single_is_safe(const fl_kernel *kernel, const fl_matrix *x, const do
 static fl_status build_full(fl_context *ctx, bool single, fl_gram *gram) {
     size_t n = gram->x->rows, d = gram->x->cols;
     g_autofree char *job = g_strdup_printf("the kernel matrix of %zu rows", n);
-    FL_TRY(fl_reserve(ctx, (double)n * (double)(n + d) * (single ? 4 : 8), job,
-                      "set nystrom = 2000 to approximate it, or train on fewer rows with fl.ensemble"));
+    FL_TRY(fl_reserve(
+        ctx, (double)n * (double)(n + d) * (single ? 4 : 8), job,
+        "set nystrom = 2000 to approximate it, or train on fewer rows with fl.ensemble"));
     FL_POOL(pool, ctx);
     fl_points points = fl_points_new(&pool, n, d, single);
     gram->values = fl_block_new(&gram->bulk, n, n, single);
@@ -41,11 +42,13 @@ static fl_status build_linear_factor(fl_context *ctx, fl_gram *gram) {
 static fl_status check_finite(fl_context *ctx, const fl_gram *gram) {
     for (size_t i = 0; !gram->factored && i < gram->values.rows; i++)
         if (!(fabs(fl_block_at(gram->values, i, i)) < 1e150))
-            return fl_fail(ctx, FL_INVALID, "the kernel overflows on row %zu; put fl.scale() first", i + 1);
+            return fl_fail(ctx, FL_INVALID, "the kernel overflows on row %zu; put fl.scale() first",
+                           i + 1);
     return FL_OK;
 }
 
-fl_status fl_gram_new(fl_context *ctx, const fl_matrix *x, const fl_gram_options *options, fl_gram *out) {
+fl_status fl_gram_new(fl_context *ctx, const fl_matrix *x, const fl_gram_options *options,
+                      fl_gram *out) {
     *out = (fl_gram){.kernel = options->kernel, .x = x, .pool = {.ctx = ctx}, .bulk = {.ctx = ctx}};
     out->centre = fl_mean_row(&out->pool, x);
     FL_TRY(fl_check(ctx));
@@ -78,7 +81,8 @@ void fl_centre_rows(const fl_matrix *matrix) {
     }
 }
 
-fl_status fl_gram_weights(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals, const fl_matrix *weights) {
+fl_status fl_gram_weights(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals,
+                          const fl_matrix *weights) {
     if (!gram->factored) {
         fl_matrix_assign(weights, duals);
         return FL_OK;
@@ -94,7 +98,8 @@ fl_status fl_gram_weights(fl_context *ctx, const fl_gram *gram, const fl_matrix 
     return FL_OK;
 }
 
-fl_status fl_gram_values(fl_context *ctx, const fl_gram *gram, const fl_matrix *weights, const fl_matrix *values) {
+fl_status fl_gram_values(fl_context *ctx, const fl_gram *gram, const fl_matrix *weights,
+                         const fl_matrix *values) {
     FL_TRY(fl_product(ctx, weights, fl_turned(gram->values), values));
     for (size_t c = 0; gram->factored && c < values->rows; c++) {
         double level = fl_dot(fl_row(weights, c), gram->mean, weights->cols);
@@ -104,7 +109,8 @@ fl_status fl_gram_values(fl_context *ctx, const fl_gram *gram, const fl_matrix *
     return FL_OK;
 }
 
-fl_status fl_gram_product(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals, const fl_matrix *out) {
+fl_status fl_gram_product(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals,
+                          const fl_matrix *out) {
     if (!gram->factored)
         return fl_gram_values(ctx, gram, duals, out);
     FL_POOL(pool, ctx);
@@ -115,7 +121,8 @@ fl_status fl_gram_product(fl_context *ctx, const fl_gram *gram, const fl_matrix 
 }
 
 /* Keeps the rows of `basis` that have some weight. */
-static fl_status keep_support(fl_context *ctx, const fl_matrix *basis, const fl_matrix *weights, fl_expansion *out) {
+static fl_status keep_support(fl_context *ctx, const fl_matrix *basis, const fl_matrix *weights,
+                              fl_expansion *out) {
     FL_POOL(pool, ctx);
     double *kept = FL_NEW(&pool, double, basis->rows);
     FL_TRY(fl_check(ctx));

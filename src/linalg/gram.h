@@ -19,9 +19,9 @@ typedef struct {
     fl_kernel kernel;
     const fl_matrix *x;
     bool factored;
-    fl_block values; /* K, or Z less its mean row */
-    double *mean;    /* that mean row */
-    double *centre;  /* what a linear kernel took from every row of x */
+    fl_block values;     /* K, or Z less its mean row */
+    double *mean;        /* that mean row */
+    double *centre;      /* what a linear kernel took from every row of x */
     fl_matrix landmarks; /* for a factor of landmarks: Z = k(x, landmarks) whitening' */
     fl_matrix whitening;
     fl_pool pool;
@@ -29,18 +29,22 @@ typedef struct {
 } fl_gram;
 
 /* `x` must outlive it. Refuses at once if the matrix would not fit in memory. */
-fl_status fl_gram_new(fl_context *ctx, const fl_matrix *x, const fl_gram_options *options, fl_gram *out);
+fl_status fl_gram_new(fl_context *ctx, const fl_matrix *x, const fl_gram_options *options,
+                      fl_gram *out);
 void fl_gram_clear(fl_gram *gram);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_gram, fl_gram_clear)
 
 /* The weights of sum_i a_i k(., x_i), for each row a of `duals`. */
-fl_status fl_gram_weights(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals, const fl_matrix *weights);
+fl_status fl_gram_weights(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals,
+                          const fl_matrix *weights);
 
 /* For each row of weights, its function's values on the training rows. */
-fl_status fl_gram_values(fl_context *ctx, const fl_gram *gram, const fl_matrix *weights, const fl_matrix *values);
+fl_status fl_gram_values(fl_context *ctx, const fl_gram *gram, const fl_matrix *weights,
+                         const fl_matrix *values);
 
 /* K a for each row a. */
-fl_status fl_gram_product(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals, const fl_matrix *out);
+fl_status fl_gram_product(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals,
+                          const fl_matrix *out);
 
 /* The model that gives those functions, plus `offset`, on any rows. Training rows with no weight
  * are left out of it. */

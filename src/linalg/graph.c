@@ -58,11 +58,13 @@ static void find_nearest(const search *s, size_t i, const float *dots) {
     forget(nearest, k);
     for (size_t j = 0; j < n && nearest[k - 1].square > 0; j++)
         if ((1 - s->slack) * squares[j] - 2 * dots[j] <= reach && j != i)
-            offer(nearest, k, (neighbour){squared_distance(fl_row(s->x, i), fl_row(s->x, j), s->x->cols), j});
+            offer(nearest, k,
+                  (neighbour){squared_distance(fl_row(s->x, i), fl_row(s->x, j), s->x->cols), j});
 }
 
 static fl_status search_all(fl_context *ctx, const search *s) {
-    size_t n = s->x->rows, run = (size_t)CLAMP(4e9 / (double)(n * (s->x->cols + 50)), 8, MIN(n / 4 + 8, 256));
+    size_t n = s->x->rows,
+           run = (size_t)CLAMP(4e9 / (double)(n * (s->x->cols + 50)), 8, MIN(n / 4 + 8, 256));
 #pragma omp parallel
     {
         FL_POOL(pool, ctx);
@@ -72,7 +74,8 @@ static fl_status search_all(fl_context *ctx, const search *s) {
             if (!fl_proceed(ctx, top, n))
                 continue;
             size_t rows = MIN(run, n - top);
-            fl_gemm(1, fl_block_rows(s->points.rows, top, rows), fl_turned(s->points.rows), 0, fl_block_rows(dots, 0, rows));
+            fl_gemm(1, fl_block_rows(s->points.rows, top, rows), fl_turned(s->points.rows), 0,
+                    fl_block_rows(dots, 0, rows));
             for (size_t i = 0; i < rows; i++)
                 find_nearest(s, top + i, fl_block_row(dots, i));
         }
@@ -110,8 +113,10 @@ fl_status fl_neighbour_graph(fl_context *ctx, const fl_matrix *x, size_t k, fl_m
         return fl_matrix_new(ctx, 0, FL_EDGE_FIELDS, edges);
     g_auto(fl_matrix) summary = {0};
     FL_TRY(fl_summarise(ctx, x, &summary));
-    double variance = fl_dot(fl_row(&summary, FL_DEVIATION), fl_row(&summary, FL_DEVIATION), x->cols);
-    fl_kernel unit = {.type = FL_RBF, .gamma = variance > 0 ? 1 / variance : 1}; /* floats cannot overflow */
+    double variance =
+        fl_dot(fl_row(&summary, FL_DEVIATION), fl_row(&summary, FL_DEVIATION), x->cols);
+    fl_kernel unit = {.type = FL_RBF,
+                      .gamma = variance > 0 ? 1 / variance : 1}; /* floats cannot overflow */
     FL_POOL(pool, ctx);
     search s = {.x = x, .k = MIN(k, x->rows - 1), .slack = 1e-6 * (2 + sqrt((double)x->cols))};
     s.points = fl_points_new(&pool, x->rows, x->cols, true);

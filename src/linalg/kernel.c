@@ -22,7 +22,8 @@ fl_points fl_points_part(fl_points points, size_t first, size_t count) {
     return (fl_points){fl_block_rows(points.rows, first, count), points.squares + first};
 }
 
-fl_points fl_points_fill(fl_points room, const fl_kernel *kernel, const fl_matrix *x, const double *centre) {
+fl_points fl_points_fill(fl_points room, const fl_kernel *kernel, const fl_matrix *x,
+                         const double *centre) {
     double scale = kernel->type == FL_LINEAR ? 1 : sqrt(kernel->gamma);
     const double *shift = kernel->type == FL_POLYNOMIAL ? NULL : centre;
 #pragma omp parallel for if (fl_worth_threads(x->rows * x->cols))
@@ -32,7 +33,8 @@ fl_points fl_points_fill(fl_points room, const fl_kernel *kernel, const fl_matri
 }
 
 /* The floor on the exponent keeps clear of subnormal numbers, which are very slow. */
-FL_VECTORISED static void rbf_of_singles(float *dots, double square, const double *squares, size_t n) {
+FL_VECTORISED static void rbf_of_singles(float *dots, double square, const double *squares,
+                                         size_t n) {
 #pragma omp simd
     for (size_t j = 0; j < n; j++) {
         float exponent = 2 * dots[j] - (float)(square + squares[j]);
@@ -41,7 +43,8 @@ FL_VECTORISED static void rbf_of_singles(float *dots, double square, const doubl
     }
 }
 
-FL_VECTORISED static void rbf_of_doubles(double *dots, double square, const double *squares, size_t n) {
+FL_VECTORISED static void rbf_of_doubles(double *dots, double square, const double *squares,
+                                         size_t n) {
 #pragma omp simd
     for (size_t j = 0; j < n; j++) {
         double exponent = 2 * dots[j] - (square + squares[j]);
@@ -63,7 +66,8 @@ static void polynomial_of(const fl_kernel *kernel, fl_block row) {
 }
 
 /* Turns a row of dot products into kernel values. */
-static void finish_row(const fl_kernel *kernel, fl_block row, double square, const double *squares) {
+static void finish_row(const fl_kernel *kernel, fl_block row, double square,
+                       const double *squares) {
     if (kernel->type == FL_POLYNOMIAL)
         polynomial_of(kernel, row);
     else if (kernel->type == FL_RBF && row.single)
@@ -79,7 +83,8 @@ void fl_kernel_tile(const fl_kernel *kernel, fl_points a, fl_points b, fl_block 
     else
         fl_gemm(1, a.rows, fl_turned(b.rows), 0, out);
     for (size_t i = 0; i < out.rows; i++)
-        finish_row(kernel, fl_block_part(out, i, 1, 0, diagonal ? i + 1 : out.cols), a.squares[i], b.squares);
+        finish_row(kernel, fl_block_part(out, i, 1, 0, diagonal ? i + 1 : out.cols), a.squares[i],
+                   b.squares);
 }
 
 /* Copies the part of a tile that lies below the diagonal to its mirror image. */
@@ -98,19 +103,23 @@ static void mirror(fl_block all, size_t top, size_t rows, size_t left, size_t co
 
 /* The side of a square tile: as large as suits BLAS, while a tile takes a tenth of a second. */
 static size_t largest_side(fl_block rows) {
-    return (size_t)CLAMP(sqrt((rows.single ? 4e9 : 2e9) / (double)(rows.cols + 1)), 64, rows.cols > 512 ? 1024 : 384);
+    return (size_t)CLAMP(sqrt((rows.single ? 4e9 : 2e9) / (double)(rows.cols + 1)), 64,
+                         rows.cols > 512 ? 1024 : 384);
 }
 
-fl_status fl_kernel_matrix(fl_context *ctx, const fl_kernel *kernel, fl_points points, fl_block out) {
+fl_status fl_kernel_matrix(fl_context *ctx, const fl_kernel *kernel, fl_points points,
+                           fl_block out) {
     size_t n = out.rows, bands = MAX(n / largest_side(points.rows) + 1, n > 128 ? 4 : 1);
 #pragma omp parallel for schedule(dynamic) if (bands > 1)
     for (size_t tile = 0; tile < bands * bands; tile++) {
-        size_t across = tile % bands, down = across + bands - 1 - tile / bands; /* the diagonal last */
+        size_t across = tile % bands,
+               down = across + bands - 1 - tile / bands; /* the diagonal last */
         if (down >= bands || !fl_proceed(ctx, tile * tile, bands * bands * bands * bands))
             continue;
         size_t top = n * down / bands, rows = n * (down + 1) / bands - top;
         size_t left = n * across / bands, cols = n * (across + 1) / bands - left;
-        fl_kernel_tile(kernel, fl_points_part(points, top, rows), fl_points_part(points, left, cols),
+        fl_kernel_tile(kernel, fl_points_part(points, top, rows),
+                       fl_points_part(points, left, cols),
                        fl_block_part(out, top, rows, left, cols));
         mirror(out, top, rows, left, cols);
     }
@@ -136,11 +145,14 @@ fl_status fl_kernel_sums(fl_context *ctx, const fl_kernel *kernel, const fl_matr
             if (!fl_proceed(ctx, top, x->rows))
                 continue;
             fl_matrix rows = fl_row_range(x, top, MIN(run, x->rows - top));
-            fl_points fresh = fl_points_fill(room, kernel, &rows, kernel->type == FL_RBF ? centre : NULL);
+            fl_points fresh =
+                fl_points_fill(room, kernel, &rows, kernel->type == FL_RBF ? centre : NULL);
             for (size_t left = 0; left < basis->rows && fl_check(ctx) == FL_OK; left += side) {
-                fl_block values = fl_block_part(tile, 0, rows.rows, 0, MIN(side, basis->rows - left));
+                fl_block values =
+                    fl_block_part(tile, 0, rows.rows, 0, MIN(side, basis->rows - left));
                 fl_kernel_tile(kernel, fresh, fl_points_part(known, left, values.cols), values);
-                fl_gemm(1, values, fl_turned(fl_block_part(weights, 0, weights.rows, left, values.cols)), 1,
+                fl_gemm(1, values,
+                        fl_turned(fl_block_part(weights, 0, weights.rows, left, values.cols)), 1,
                         fl_block_rows(out, top, rows.rows));
             }
         }
@@ -159,7 +171,8 @@ static fl_status check_model(fl_context *ctx, const fl_expansion *model, const f
     return FL_OK;
 }
 
-fl_status fl_expand(fl_context *ctx, const fl_expansion *model, const fl_matrix *x, fl_matrix *out) {
+fl_status fl_expand(fl_context *ctx, const fl_expansion *model, const fl_matrix *x,
+                    fl_matrix *out) {
     FL_TRY(check_model(ctx, model, x));
     FL_TRY(fl_matrix_new(ctx, x->rows, model->weights.rows, out));
     FL_POOL(pool, ctx);

@@ -26,14 +26,16 @@ double *fl_mean_row(fl_pool *pool, const fl_matrix *x);
 fl_points fl_points_new(fl_pool *pool, size_t rows, size_t cols, bool single);
 
 /* Fills the first x->rows of `room`, and returns those. */
-fl_points fl_points_fill(fl_points room, const fl_kernel *kernel, const fl_matrix *x, const double *centre);
+fl_points fl_points_fill(fl_points room, const fl_kernel *kernel, const fl_matrix *x,
+                         const double *centre);
 fl_points fl_points_part(fl_points points, size_t first, size_t count);
 
 /* out[i][j] = k(a_i, b_j), on the calling thread. */
 void fl_kernel_tile(const fl_kernel *kernel, fl_points a, fl_points b, fl_block out);
 
 /* The whole symmetric matrix, on every thread. Time O(n^2 d / 2). */
-fl_status fl_kernel_matrix(fl_context *ctx, const fl_kernel *kernel, fl_points points, fl_block out);
+fl_status fl_kernel_matrix(fl_context *ctx, const fl_kernel *kernel, fl_points points,
+                           fl_block out);
 
 /* What every projection and learner fits:
  *

@@ -23,7 +23,8 @@ static void add_column(pivoted *p, size_t pivot) {
     double *column = fl_row(&p->columns, p->rank), scale = 1 / sqrt(p->residual[pivot]);
     fl_block_add_row(p->kernel, pivot, scale, column);
     for (size_t r = p->rank - p->rank % PANEL; r < p->rank; r++)
-        fl_block_add_row(fl_block_of(&p->columns), r, -scale * fl_row(&p->columns, r)[pivot], column);
+        fl_block_add_row(fl_block_of(&p->columns), r, -scale * fl_row(&p->columns, r)[pivot],
+                         column);
     for (size_t i = 0; i < m; i++)
         p->residual[i] -= column[i] * column[i];
     p->residual[pivot] = 0;
@@ -45,7 +46,8 @@ static fl_status factor_with_pivots(fl_context *ctx, pivoted *p, double toleranc
     double floor = tolerance * p->residual[largest(p->residual, m)];
     if (!isfinite(floor))
         return fl_fail(ctx, FL_INVALID, "the kernel overflows; put fl.scale() first");
-    for (size_t pivot = largest(p->residual, m); p->residual[pivot] > floor; pivot = largest(p->residual, m)) {
+    for (size_t pivot = largest(p->residual, m); p->residual[pivot] > floor;
+         pivot = largest(p->residual, m)) {
         add_column(p, pivot);
         if (p->rank % PANEL == 0) {
             fl_block panel = fl_block_rows(fl_block_of(&p->columns), p->rank - PANEL, PANEL);
@@ -60,8 +62,10 @@ static fl_status choose_landmarks(fl_context *ctx, size_t m, bool single, fl_gra
     FL_POOL(pool, ctx);
     uint32_t *order = FL_NEW(&pool, uint32_t, gram->x->rows);
     fl_points points = fl_points_new(&pool, m, gram->x->cols, false);
-    pivoted p = {.kernel = fl_block_new(&pool, m, m, false), .columns = fl_scratch(&pool, m, m),
-                 .residual = FL_NEW(&pool, double, m), .pivots = FL_NEW(&pool, uint32_t, m)};
+    pivoted p = {.kernel = fl_block_new(&pool, m, m, false),
+                 .columns = fl_scratch(&pool, m, m),
+                 .residual = FL_NEW(&pool, double, m),
+                 .pivots = FL_NEW(&pool, uint32_t, m)};
     FL_TRY(fl_check(ctx));
     g_autoptr(GRand) random = fl_random_stream(ctx, 0);
     fl_shuffle(random, order, gram->x->rows);
@@ -77,7 +81,8 @@ static fl_status choose_landmarks(fl_context *ctx, size_t m, bool single, fl_gra
     for (size_t i = 0; i < p.rank; i++)
         for (size_t r = 0; r <= i; r++)
             fl_row(&gram->whitening, i)[r] = fl_row(&p.columns, r)[p.pivots[i]];
-    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', (int)p.rank, gram->whitening.data, (int)MAX(p.rank, 1));
+    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', (int)p.rank, gram->whitening.data,
+                        (int)MAX(p.rank, 1));
     return FL_OK;
 }
 
@@ -85,9 +90,11 @@ static fl_status choose_landmarks(fl_context *ctx, size_t m, bool single, fl_gra
 static void whiten(fl_block rows, fl_block whitening) {
     int n = (int)rows.rows, m = (int)rows.cols;
     if (rows.single)
-        cblas_strmm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, n, m, 1, whitening.data, m, rows.data, m);
+        cblas_strmm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, n, m, 1,
+                    whitening.data, m, rows.data, m);
     else
-        cblas_dtrmm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, n, m, 1, whitening.data, m, rows.data, m);
+        cblas_dtrmm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, n, m, 1,
+                    whitening.data, m, rows.data, m);
 }
 
 static fl_status fill_factor(fl_context *ctx, fl_gram *gram) {
@@ -109,7 +116,8 @@ static fl_status fill_factor(fl_context *ctx, fl_gram *gram) {
                 continue;
             fl_matrix rows = fl_row_range(x, top, MIN(run, z.rows - top));
             fl_block place = fl_block_rows(z, top, rows.rows);
-            fl_kernel_tile(&gram->kernel, fl_points_fill(room, &gram->kernel, &rows, gram->centre), known, place);
+            fl_kernel_tile(&gram->kernel, fl_points_fill(room, &gram->kernel, &rows, gram->centre),
+                           known, place);
             whiten(place, whitening);
         }
     }

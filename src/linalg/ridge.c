@@ -4,7 +4,8 @@
 
 #include "linalg/factor.h"
 
-fl_status fl_centred_product(fl_context *ctx, const void *gram, const fl_matrix *in, const fl_matrix *out) {
+fl_status fl_centred_product(fl_context *ctx, const void *gram, const fl_matrix *in,
+                             const fl_matrix *out) {
     g_auto(fl_matrix) centred = {0};
     FL_TRY(fl_matrix_copy(ctx, in, &centred));
     fl_centre_rows(&centred);
@@ -14,8 +15,8 @@ fl_status fl_centred_product(fl_context *ctx, const void *gram, const fl_matrix 
 }
 
 /* One step of conjugate gradients for each row. Returns whether all have converged. */
-static bool descend(double ridge, const fl_matrix *targets, const fl_matrix *solution, const fl_matrix *residual,
-                    const fl_matrix *direction, const fl_matrix *image) {
+static bool descend(double ridge, const fl_matrix *targets, const fl_matrix *solution,
+                    const fl_matrix *residual, const fl_matrix *direction, const fl_matrix *image) {
     size_t n = targets->cols;
     bool converged = true;
     for (size_t c = 0; c < targets->rows; c++) {
@@ -35,8 +36,9 @@ static bool descend(double ridge, const fl_matrix *targets, const fl_matrix *sol
     return converged;
 }
 
-static fl_status solve_iteratively(fl_context *ctx, const fl_gram *gram, double ridge, const fl_matrix *targets,
-                                   const fl_matrix *weights, bool *solved) {
+static fl_status solve_iteratively(fl_context *ctx, const fl_gram *gram, double ridge,
+                                   const fl_matrix *targets, const fl_matrix *weights,
+                                   bool *solved) {
     enum { MOST_STEPS = 300 };
     g_auto(fl_matrix) residual = {0}, direction = {0}, image = {0};
     FL_TRY(fl_matrix_copy(ctx, targets, &residual));
@@ -49,7 +51,8 @@ static fl_status solve_iteratively(fl_context *ctx, const fl_gram *gram, double 
     return FL_OK;
 }
 
-/* H K H, plus a multiple of 11' that lifts its null direction and leaves centred solutions alone. */
+/* H K H, plus a multiple of 11' that lifts its null direction and leaves centred solutions alone.
+ */
 static fl_status centred_copy(fl_context *ctx, fl_block kernel, const fl_matrix *out) {
     size_t n = kernel.rows;
     FL_POOL(pool, ctx);
@@ -66,27 +69,33 @@ static fl_status centred_copy(fl_context *ctx, fl_block kernel, const fl_matrix 
     return FL_OK;
 }
 
-fl_status fl_ridge_weights(fl_context *ctx, const fl_gram *gram, double ridge, const fl_matrix *targets,
-                           const fl_matrix *weights, bool *solved) {
+fl_status fl_ridge_weights(fl_context *ctx, const fl_gram *gram, double ridge,
+                           const fl_matrix *targets, const fl_matrix *weights, bool *solved) {
     *solved = false;
-    if (!gram->factored && gram->values.single)
+    if (!gram->factored && gram->values.single && ridge >= 0.05 &&
+        targets->rows * 500 < targets->cols)
         return solve_iteratively(ctx, gram, ridge, targets, weights, solved);
     size_t order = gram->values.cols;
-    FL_TRY(fl_reserve(ctx, 8.0 * (double)order * (double)order, "the ridge system", "set nystrom = 2000, or use fewer rows"));
+    FL_TRY(fl_reserve(ctx, 8.0 * (double)order * (double)order, "the ridge system",
+                      "set nystrom = 2000, or use fewer rows"));
     FL_POOL(pool, ctx);
     fl_matrix system = fl_scratch(&pool, order, order);
     FL_TRY(fl_check(ctx));
-    FL_TRY(gram->factored ? fl_cross_product(ctx, gram->values, NULL, &system) : centred_copy(ctx, gram->values, &system));
+    FL_TRY(gram->factored ? fl_cross_product(ctx, gram->values, NULL, &system)
+                          : centred_copy(ctx, gram->values, &system));
     double largest = 1e-200;
     for (size_t i = 0; i < order; i++)
         largest = fmax(largest, fl_row(&system, i)[i]);
     for (size_t i = 0; i < order; i++) { /* a ridge below the rounding would not make it definite */
-        double *diagonal = fl_row(&system, i) + i, scale = gram->factored && *diagonal > 0 ? *diagonal : largest;
-        *diagonal += fmax(ridge, (gram->values.single ? 1e-5 : 1e-14 * (double)order) * scale);
+        double *diagonal = fl_row(&system, i) + i,
+               scale = gram->factored && *diagonal > 0 ? *diagonal : largest;
+        *diagonal += fmax(
+            ridge, (gram->factored && gram->values.single ? 1e-5 : 1e-14 * (double)order) * scale);
     }
     FL_TRY(fl_cholesky(ctx, &system, solved));
     if (!*solved && !gram->values.single)
-        return fl_fail(ctx, FL_INVALID, "the kernel matrix is not positive definite; raise the ridge");
+        return fl_fail(ctx, FL_INVALID,
+                       "the kernel matrix is not positive definite; raise the ridge");
     FL_TRY(fl_gram_weights(ctx, gram, targets, weights));
     fl_cholesky_solve(&system, weights);
     if (!gram->factored)

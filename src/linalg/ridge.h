@@ -7,15 +7,16 @@
  *
  *     (H K H + ridge I) a = y,   or   (Z'H Z + ridge I) w = Z'y
  *
- * A single-precision K is solved by conjugate gradients, which may leave `solved` false; the
- * caller then tries again in double precision. */
-fl_status fl_ridge_weights(fl_context *ctx, const fl_gram *gram, double ridge, const fl_matrix *targets,
-                           const fl_matrix *weights, bool *solved);
+ * For a few targets and an ample ridge, a single-precision K is solved by conjugate gradients. In
+ * single precision `solved` may be left false; the caller then tries again in double. */
+fl_status fl_ridge_weights(fl_context *ctx, const fl_gram *gram, double ridge,
+                           const fl_matrix *targets, const fl_matrix *weights, bool *solved);
 
 /* H K H v for each row v; an fl_apply for an fl_gram. */
-fl_status fl_centred_product(fl_context *ctx, const void *gram, const fl_matrix *in, const fl_matrix *out);
+fl_status fl_centred_product(fl_context *ctx, const void *gram, const fl_matrix *in,
+                             const fl_matrix *out);
 
 /* Whether the problem is large enough to gain from single precision, and tame enough to bear it. */
 static inline bool fl_ridge_suits_single(const fl_matrix *x, double ridge) {
-    return x->rows > 1000 && ridge >= 0.05;
+    return x->rows > 1000 && ridge >= 0.01;
 }

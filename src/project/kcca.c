@@ -14,8 +14,8 @@
 #include "project/project.h"
 
 /* The eigenpairs of left right' above `floor`; `vectors` gets as many rows. */
-static fl_status eigen_of_product(fl_context *ctx, const fl_matrix *left, const fl_matrix *right, double floor,
-                                  fl_matrix *values, fl_matrix *vectors) {
+static fl_status eigen_of_product(fl_context *ctx, const fl_matrix *left, const fl_matrix *right,
+                                  double floor, fl_matrix *values, fl_matrix *vectors) {
     FL_POOL(pool, ctx);
     size_t count = left->rows;
     fl_matrix product = fl_scratch(&pool, count, count);
@@ -24,7 +24,8 @@ static fl_status eigen_of_product(fl_context *ctx, const fl_matrix *left, const 
     FL_TRY(fl_matrix_new(ctx, count, count, vectors));
     FL_TRY(fl_product(ctx, left, fl_turned(fl_block_of(right)), &product));
     FL_TRY(fl_dense_eigen(ctx, &product, values->data, vectors));
-    while (values->rows > 0 && !(values->data[values->rows - 1] > fmax(floor, 1e-10 * values->data[0])))
+    while (values->rows > 0 &&
+           !(values->data[values->rows - 1] > fmax(floor, 1e-10 * values->data[0])))
         vectors->rows = --values->rows;
     return FL_OK;
 }
@@ -41,12 +42,13 @@ static fl_status whiten_labels(fl_context *ctx, const fl_matrix *labels, fl_matr
     return fl_product(ctx, &axes, fl_block_of(&centred), out);
 }
 
-static fl_status canonical_axes(fl_context *ctx, const fl_projecting *job, const fl_gram *gram, fl_matrix *weights,
-                                fl_matrix *eigenvalues, bool *trusted) {
+static fl_status canonical_axes(fl_context *ctx, const fl_projecting *job, const fl_gram *gram,
+                                fl_matrix *weights, fl_matrix *eigenvalues, bool *trusted) {
     g_auto(fl_matrix) y = {0}, mixtures = {0};
     FL_TRY(whiten_labels(ctx, job->labels, &y));
     FL_POOL(pool, ctx);
-    fl_matrix solutions = fl_scratch(&pool, y.rows, gram->values.cols), fitted = fl_scratch(&pool, y.rows, y.cols);
+    fl_matrix solutions = fl_scratch(&pool, y.rows, gram->values.cols),
+              fitted = fl_scratch(&pool, y.rows, y.cols);
     FL_TRY(fl_check(ctx));
     FL_TRY(fl_ridge_weights(ctx, gram, job->ridge, &y, &solutions, trusted));
     if (!*trusted)
@@ -60,5 +62,6 @@ static fl_status canonical_axes(fl_context *ctx, const fl_projecting *job, const
 }
 
 fl_status fl_project_kcca(fl_context *ctx, const fl_projecting *job, fl_projection *out) {
-    return fl_project_with(ctx, job, fl_ridge_suits_single(job->x, job->ridge), canonical_axes, FL_STANDARDISED, out);
+    return fl_project_with(ctx, job, fl_ridge_suits_single(job->x, job->ridge), canonical_axes,
+                           FL_STANDARDISED, out);
 }

@@ -45,19 +45,28 @@ static fl_status add_component(pls *p, size_t c, double strength) {
     return FL_OK;
 }
 
-static fl_status covarying_axes(fl_context *ctx, const fl_projecting *job, const fl_gram *gram, fl_matrix *weights,
-                                fl_matrix *eigenvalues, bool *trusted) {
+static fl_status covarying_axes(fl_context *ctx, const fl_projecting *job, const fl_gram *gram,
+                                fl_matrix *weights, fl_matrix *eigenvalues, bool *trusted) {
     FL_POOL(pool, ctx);
-    size_t n = job->x->rows, k = job->labels->cols, most = MIN(job->dims, MIN(n, gram->values.cols)), found = 0;
+    size_t n = job->x->rows, k = job->labels->cols,
+           most = MIN(job->dims, MIN(n, gram->values.cols)), found = 0;
     g_auto(fl_matrix) y = {0};
     FL_TRY(fl_transpose(ctx, job->labels, &y));
     fl_centre_rows(&y);
-    pls p = {ctx, gram, y, fl_scratch(&pool, k, n), fl_scratch(&pool, most, n), fl_scratch(&pool, most, n),
-             fl_scratch(&pool, k, k), fl_scratch(&pool, 1, k), fl_scratch(&pool, 1, n)};
+    pls p = {ctx,
+             gram,
+             y,
+             fl_scratch(&pool, k, n),
+             fl_scratch(&pool, most, n),
+             fl_scratch(&pool, most, n),
+             fl_scratch(&pool, k, k),
+             fl_scratch(&pool, 1, k),
+             fl_scratch(&pool, 1, n)};
     FL_TRY(fl_check(ctx));
     FL_TRY(fl_matrix_new(ctx, most, 1, eigenvalues));
     FL_TRY(fl_centred_product(ctx, gram, &p.y, &p.ky));
-    for (double *strength = eigenvalues->data; found < most && fl_proceed(ctx, found, most); found++) {
+    for (double *strength = eigenvalues->data; found < most && fl_proceed(ctx, found, most);
+         found++) {
         FL_TRY(leading_mixture(&p, &strength[found]));
         if (!(strength[found] > fmax(10 * fl_gram_precision(gram) * strength[0], 1e-20)))
             break;
@@ -69,7 +78,9 @@ static fl_status covarying_axes(fl_context *ctx, const fl_projecting *job, const
     return fl_gram_weights(ctx, gram, &p.duals, weights);
 }
 
-/* Later components amplify rounding, so only Nystrom's approximation is left in single precision. */
+/* Later components amplify rounding, so only Nystrom's approximation is left in single precision.
+ */
 fl_status fl_project_kpls(fl_context *ctx, const fl_projecting *job, fl_projection *out) {
-    return fl_project_with(ctx, job, job->gram.landmarks > 0 && job->gram.landmarks < job->x->rows, covarying_axes, FL_CENTRED, out);
+    return fl_project_with(ctx, job, job->gram.landmarks > 0 && job->gram.landmarks < job->x->rows,
+                           covarying_axes, FL_CENTRED, out);
 }

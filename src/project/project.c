@@ -9,7 +9,8 @@ void fl_projection_clear(fl_projection *projection) {
 }
 
 /* Shifts, scales and turns one component, and returns its offset. */
-static double settle(double *scores, size_t n, double *weights, size_t count, fl_score_scale scale) {
+static double settle(double *scores, size_t n, double *weights, size_t count,
+                     fl_score_scale scale) {
     double mean = 0, variance = 0, extreme = 0;
     for (size_t i = 0; i < n && scale != FL_AS_FOUND; i++)
         mean += scores[i] / (double)n;
@@ -19,7 +20,8 @@ static double settle(double *scores, size_t n, double *weights, size_t count, fl
         if (fabs(scores[i]) > fabs(extreme) * (1 + 1e-9))
             extreme = scores[i];
     }
-    double factor = copysign(scale == FL_STANDARDISED && variance > 0 ? 1 / sqrt(variance) : 1, extreme);
+    double factor =
+        copysign(scale == FL_STANDARDISED && variance > 0 ? 1 / sqrt(variance) : 1, extreme);
     for (size_t i = 0; i < n; i++)
         scores[i] *= factor;
     for (size_t j = 0; j < count; j++)
@@ -50,7 +52,8 @@ fl_status fl_project_with(fl_context *ctx, const fl_projecting *job, bool single
     FL_TRY(fl_check(ctx));
     FL_TRY(fl_gram_values(ctx, &gram, &weights, &scores));
     for (size_t c = 0; c < weights.rows; c++)
-        offsets[c] = settle(fl_row(&scores, c), scores.cols, fl_row(&weights, c), weights.cols, scale);
+        offsets[c] =
+            settle(fl_row(&scores, c), scores.cols, fl_row(&weights, c), weights.cols, scale);
     fl_pool_clear(&gram.bulk); /* before the training rows are copied into the model */
     FL_TRY(fl_gram_expansion(ctx, &gram, &weights, offsets, &out->expansion));
     return fl_transpose(ctx, &scores, &out->scores);

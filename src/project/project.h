@@ -1,5 +1,6 @@
 /* Projections (Kempfert et al. 2019, section 3). PCA, LDA, PLS and CCA are the same with a linear
- * kernel. Each gives as many components as exist, up to `dims`; the first d do not depend on `dims`. */
+ * kernel. Each gives as many components as exist, up to `dims`; the first d do not depend on
+ * `dims`. */
 #pragma once
 
 #include "linalg/gram.h"
@@ -35,8 +36,8 @@ typedef enum { FL_AS_FOUND, FL_CENTRED, FL_STANDARDISED } fl_score_scale;
 
 /* A method fills one row of weights (see gram.h) and one eigenvalue for each component. It sets
  * `trusted` false if a single-precision matrix was too coarse, and is then run again in double. */
-typedef fl_status fl_method(fl_context *ctx, const fl_projecting *job, const fl_gram *gram, fl_matrix *weights,
-                            fl_matrix *eigenvalues, bool *trusted);
+typedef fl_status fl_method(fl_context *ctx, const fl_projecting *job, const fl_gram *gram,
+                            fl_matrix *weights, fl_matrix *eigenvalues, bool *trusted);
 
 /* Builds the kernel matrix, runs the method, and makes each component's largest score positive. */
 fl_status fl_project_with(fl_context *ctx, const fl_projecting *job, bool single, fl_method *method,

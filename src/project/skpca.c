@@ -34,10 +34,12 @@ static fl_status build_links(fl_pool *pool, const fl_projecting *job, links *l) 
     l->members = FL_NEW(pool, fl_matrix, l->classes.count);
     l->blocks = FL_NEW(pool, fl_gram, l->classes.count);
     FL_TRY(fl_check(pool->ctx));
-    fl_gram_options options = {{FL_RBF, job->link_gamma, 0, 0}, job->gram.landmarks, l->gram->values.single, false};
+    fl_gram_options options = {
+        {FL_RBF, job->link_gamma, 0, 0}, job->gram.landmarks, l->gram->values.single, false};
     for (size_t c = 0; c < l->classes.count; c++) {
-        l->members[c] = fl_view_rows(pool, job->link == FL_LINK_RBF ? job->labels : job->x,
-                                     l->classes.rows + l->classes.start[c], fl_class_size(&l->classes, c));
+        l->members[c] =
+            fl_view_rows(pool, job->link == FL_LINK_RBF ? job->labels : job->x,
+                         l->classes.rows + l->classes.start[c], fl_class_size(&l->classes, c));
         FL_TRY(fl_check(pool->ctx));
         FL_TRY(fl_gram_new(pool->ctx, &l->members[c], &options, &l->blocks[c]));
     }
@@ -49,7 +51,8 @@ static fl_status times_block(fl_context *ctx, const links *l, size_t c, const fl
     FL_POOL(pool, ctx);
     const uint32_t *rows = l->classes.rows + l->classes.start[c];
     size_t size = fl_class_size(&l->classes, c);
-    fl_matrix in = fl_scratch(&pool, vectors->rows, size), out = fl_scratch(&pool, vectors->rows, size);
+    fl_matrix in = fl_scratch(&pool, vectors->rows, size),
+              out = fl_scratch(&pool, vectors->rows, size);
     FL_TRY(fl_check(ctx));
     for (size_t v = 0; v < vectors->rows; v++)
         for (size_t k = 0; k < size; k++) {
@@ -64,7 +67,8 @@ static fl_status times_block(fl_context *ctx, const links *l, size_t c, const fl
     return FL_OK;
 }
 
-static fl_status times_centred_link(fl_context *ctx, const void *data, const fl_matrix *in, const fl_matrix *out) {
+static fl_status times_centred_link(fl_context *ctx, const void *data, const fl_matrix *in,
+                                    const fl_matrix *out) {
     const links *l = data;
     fl_matrix_assign(out, in);
     fl_centre_rows(out);
@@ -74,20 +78,23 @@ static fl_status times_centred_link(fl_context *ctx, const void *data, const fl_
     return FL_OK;
 }
 
-static fl_status times_kernel(fl_context *ctx, const void *data, const fl_matrix *in, const fl_matrix *out) {
+static fl_status times_kernel(fl_context *ctx, const void *data, const fl_matrix *in,
+                              const fl_matrix *out) {
     return fl_centred_product(ctx, ((const links *)data)->gram, in, out);
 }
 
-static fl_status dependent_axes(fl_context *ctx, const fl_projecting *job, const fl_gram *gram, fl_matrix *weights,
-                                fl_matrix *eigenvalues, bool *trusted) {
+static fl_status dependent_axes(fl_context *ctx, const fl_projecting *job, const fl_gram *gram,
+                                fl_matrix *weights, fl_matrix *eigenvalues, bool *trusted) {
     FL_POOL(pool, ctx);
     g_auto(links) l = {.gram = gram};
     g_auto(fl_matrix) duals = {0};
     FL_TRY(build_links(&pool, job, &l));
     size_t dims = job->link == FL_LINK_INDICATOR ? MIN(job->dims, l.classes.count - 1) : job->dims;
-    fl_eigenproblem problem = {job->x->rows, times_centred_link, times_kernel, &l, fl_gram_precision(gram)};
+    fl_eigenproblem problem = {job->x->rows, times_centred_link, times_kernel, &l,
+                               fl_gram_precision(gram)};
     FL_TRY(fl_leading_eigen(ctx, &problem, dims, eigenvalues, &duals));
-    *trusted = gram->factored || (dims > 0 && duals.rows == dims && eigenvalues->data[dims - 1] > 3e-6 * eigenvalues->data[0]);
+    *trusted = gram->factored || (dims > 0 && duals.rows == dims &&
+                                  eigenvalues->data[dims - 1] > 3e-6 * eigenvalues->data[0]);
     fl_centre_rows(&duals);
     FL_TRY(fl_matrix_new(ctx, duals.rows, gram->values.cols, weights));
     return fl_gram_weights(ctx, gram, &duals, weights);

@@ -17,10 +17,11 @@ typedef struct {
 
 /* A cut's quality is the weight of the heaviest class on its left plus that on its right. */
 FL_VECTORISED static void rate_band(const booster *b, size_t first, double *merit) {
-    _Alignas(64) int32_t histogram[FL_CUTS][FL_LANES] = {0}, left[FL_CUTS][FL_LANES] = {0}, right[FL_CUTS][FL_LANES] = {0};
+    _Alignas(64) int32_t histogram[FL_CUTS][FL_LANES] = {0}, left[FL_CUTS][FL_LANES] = {0},
+                         right[FL_CUTS][FL_LANES] = {0};
     for (size_t c = 0; c < b->classes.count; c++) {
-        fl_stump_histogram(&b->stumps, first, b->classes.rows + b->classes.start[c], fl_class_size(&b->classes, c),
-                           b->rounded, histogram);
+        fl_stump_histogram(&b->stumps, first, b->classes.rows + b->classes.start[c],
+                           fl_class_size(&b->classes, c), b->rounded, histogram);
         int32_t below[FL_LANES] = {0}, total = b->class_weight[c];
         for (int cut = 0; cut < FL_CUTS; cut++)
 #pragma omp simd
@@ -50,7 +51,8 @@ static void reweigh(booster *b, size_t feature) {
     for (size_t c = 0; c < 2 * k; c++)
         b->sides[c] = 0;
     for (size_t i = 0; i < n; i++)
-        b->sides[k * (*fl_stump_bin(&b->stumps, i, feature) > b->cuts[feature]) + b->classes.of_row[i]] += b->rounded[i];
+        b->sides[k * (*fl_stump_bin(&b->stumps, i, feature) > b->cuts[feature]) +
+                 b->classes.of_row[i]] += b->rounded[i];
     for (size_t side = 0; side < 2; side++)
         for (size_t c = 0; c < k; c++)
             if (b->sides[side * k + c] > b->sides[side * k + named[side]])
@@ -69,8 +71,11 @@ static void reweigh(booster *b, size_t feature) {
 fl_status fl_select_adaboost(fl_context *ctx, const fl_selection *job, fl_matrix *picks) {
     size_t n = job->x->rows, m = job->x->cols;
     FL_POOL(pool, ctx);
-    booster b = {.weights = FL_NEW(&pool, double, n), .rounded = FL_NEW(&pool, int32_t, n),
-                 .class_weight = FL_NEW(&pool, int32_t, n), .sides = FL_NEW(&pool, double, 2 * n), .cuts = FL_NEW(&pool, uint8_t, m)};
+    booster b = {.weights = FL_NEW(&pool, double, n),
+                 .rounded = FL_NEW(&pool, int32_t, n),
+                 .class_weight = FL_NEW(&pool, int32_t, n),
+                 .sides = FL_NEW(&pool, double, 2 * n),
+                 .cuts = FL_NEW(&pool, uint8_t, m)};
     fl_picker picker;
     FL_TRY(fl_picker_new(&pool, job, picks, &picker));
     FL_TRY(fl_find_classes(&pool, job->labels, n, job->ordinal, &b.classes));

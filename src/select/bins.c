@@ -6,8 +6,12 @@ fl_status fl_bins_new(fl_pool *pool, size_t rows, size_t features, size_t bins, 
     if (bins < 2 || bins > FL_MOST_BINS)
         return fl_fail(pool->ctx, FL_INVALID, "bins must be from 2 to %d", FL_MOST_BINS);
     size_t bands = features / FL_BIN_BAND + 1;
-    *out = (fl_bins){rows, features, bins, FL_NEW(pool, fl_bytes, bands * rows),
-                     FL_NEW(pool, double, bands * FL_BIN_BAND), FL_NEW(pool, double, rows + 1)};
+    *out = (fl_bins){rows,
+                     features,
+                     bins,
+                     FL_NEW(pool, fl_bytes, bands * rows),
+                     FL_NEW(pool, double, bands *FL_BIN_BAND),
+                     FL_NEW(pool, double, rows + 1)};
     FL_TRY(fl_check(pool->ctx));
     for (size_t count = 1; count <= rows; count++) {
         double share = (double)count / (double)rows;
@@ -45,8 +49,8 @@ fl_status fl_bins_groups(fl_pool *pool, const fl_bins *bins, size_t feature, fl_
 enum { AT_ONCE = 5 }; /* bins counted in one pass over a group's rows */
 
 /* Adds to counts[k][feature] the rows that fall in bin `first` + k. Byte counters hold 255. */
-static FL_INLINE void count_in_bins(const fl_bytes *cells, const uint32_t *rows, size_t size, int8_t first,
-                                    uint32_t counts[AT_ONCE][FL_BIN_BAND]) {
+static FL_INLINE void count_in_bins(const fl_bytes *cells, const uint32_t *rows, size_t size,
+                                    int8_t first, uint32_t counts[AT_ONCE][FL_BIN_BAND]) {
     typedef uint8_t tallies __attribute__((vector_size(FL_BIN_BAND)));
     for (size_t start = 0; start < size; start += UINT8_MAX) {
         tallies tally[AT_ONCE] = {0};
@@ -65,14 +69,16 @@ static FL_INLINE void count_in_bins(const fl_bytes *cells, const uint32_t *rows,
     }
 }
 
-FL_VECTORISED void fl_mutual_information(const fl_bins *bins, const fl_classes *groups, size_t first, double *out) {
+FL_VECTORISED void fl_mutual_information(const fl_bins *bins, const fl_classes *groups,
+                                         size_t first, double *out) {
     const fl_bytes *cells = bins->cells + first / FL_BIN_BAND * bins->rows;
     double joint[FL_BIN_BAND] = {0}, own = 0;
     for (size_t g = 0; g < groups->count; g++) {
         own += bins->term[fl_class_size(groups, g)];
         for (size_t b = 0; b < bins->bins; b += AT_ONCE) {
             uint32_t counts[AT_ONCE][FL_BIN_BAND] = {0};
-            count_in_bins(cells, groups->rows + groups->start[g], fl_class_size(groups, g), (int8_t)b, counts);
+            count_in_bins(cells, groups->rows + groups->start[g], fl_class_size(groups, g),
+                          (int8_t)b, counts);
             for (int f = 0; f < FL_BIN_BAND; f++) {
                 double sum = 0;
 #pragma GCC unroll 5

@@ -23,4 +23,5 @@ fl_status fl_bins_groups(fl_pool *pool, const fl_bins *bins, size_t feature, fl_
 
 /* The mutual information between `groups` and each of the FL_BIN_BAND features from `first` on:
  * both entropies less the joint one. Time O(n x bins) for the whole band. */
-void fl_mutual_information(const fl_bins *bins, const fl_classes *groups, size_t first, double *out);
+void fl_mutual_information(const fl_bins *bins, const fl_classes *groups, size_t first,
+                           double *out);

@@ -2,7 +2,8 @@
  *
  *     F = sum_c n_c (mean_c - mean)^2 / sum_c n_c variance_c
  *
- * Infinite for a feature that the class determines; NaN for a constant one. Time O(n x features). */
+ * Infinite for a feature that the class determines; NaN for a constant one. Time O(n x features).
+ */
 #include <math.h>
 
 #include "base/arithmetic.h"
@@ -19,7 +20,8 @@ static fl_status add_class(fl_context *ctx, const fl_matrix *members, scatter *s
     FL_TRY(fl_summarise(ctx, members, &summary));
     double size = (double)members->rows, share = size / (s->rows + size);
     for (size_t u = 0; u < members->cols; u++) {
-        double shift = fl_row(&summary, FL_MEAN)[u] - s->mean[u], deviation = fl_row(&summary, FL_DEVIATION)[u];
+        double shift = fl_row(&summary, FL_MEAN)[u] - s->mean[u],
+               deviation = fl_row(&summary, FL_DEVIATION)[u];
         s->between[u] += shift * shift * s->rows * share;
         s->within[u] += size * deviation * deviation;
         s->mean[u] += shift * share;
@@ -37,7 +39,8 @@ fl_status fl_select_fisher(fl_context *ctx, const fl_selection *job, fl_matrix *
     FL_TRY(fl_picker_new(&pool, job, picks, &picker));
     FL_TRY(fl_find_classes(&pool, job->labels, job->x->rows, job->ordinal, &classes));
     for (size_t c = 0; c < classes.count; c++) {
-        fl_matrix members = fl_view_rows(&pool, job->x, classes.rows + classes.start[c], fl_class_size(&classes, c));
+        fl_matrix members = fl_view_rows(&pool, job->x, classes.rows + classes.start[c],
+                                         fl_class_size(&classes, c));
         FL_TRY(fl_check(ctx));
         FL_TRY(add_class(ctx, &members, &s));
     }

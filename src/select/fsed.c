@@ -27,8 +27,8 @@ static double bandwidth(const double *values, const uint32_t *rows, size_t size)
 }
 
 /* Fills `density` so that it sums to 1. The floor on the exponent keeps it positive. */
-FL_VECTORISED static void estimate_density(const double *values, const uint32_t *rows, size_t size, double least,
-                                           double step, double *density) {
+FL_VECTORISED static void estimate_density(const double *values, const uint32_t *rows, size_t size,
+                                           double least, double step, double *density) {
     double width = fmax(bandwidth(values, rows, size) / step, 0.5), total = 0;
     float sharpness = (float)(-0.5 / (width * width));
     for (int g = 0; g < GRID; g++)
@@ -66,7 +66,8 @@ static void score_feature(void *state, const fl_sorted_column *column) {
         return;
     double density[MOST_CLASSES][GRID], own[MOST_CLASSES], divergence = 0, gaps = 0;
     for (size_t b = 0; b < classes->count; b++) {
-        estimate_density(column->values, classes->rows + classes->start[b], fl_class_size(classes, b), least, step, density[b]);
+        estimate_density(column->values, classes->rows + classes->start[b],
+                         fl_class_size(classes, b), least, step, density[b]);
         own[b] = entropy(density[b], density[b]);
         for (size_t a = 0; a < b; a++) {
             double gap = classes->label[b] - classes->label[a];
@@ -75,7 +76,8 @@ static void score_feature(void *state, const fl_sorted_column *column) {
         }
     }
     fl_ordinal_set(&s->ordinal, column);
-    s->scores[column->number] = s->ordinal.importance[column->number] + (gaps > 0 ? divergence / gaps : 0);
+    s->scores[column->number] =
+        s->ordinal.importance[column->number] + (gaps > 0 ? divergence / gaps : 0);
 }
 
 fl_status fl_select_fsed(fl_context *ctx, const fl_selection *job, fl_matrix *picks) {

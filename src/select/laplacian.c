@@ -6,15 +6,17 @@
 
 enum { BAND = 128 };
 
-FL_VECTORISED static void add_squared_gaps(const double *a, const double *b, double weight, size_t count, double *sum) {
+FL_VECTORISED static void add_squared_gaps(const double *a, const double *b, double weight,
+                                           size_t count, double *sum) {
 #pragma omp simd
     for (size_t j = 0; j < count; j++)
         sum[j] += weight * (a[j] - b[j]) * (a[j] - b[j]);
 }
 
-/* The mean is built as an offset from one connected row, so a constant feature has exactly no variance. */
-static void score_band(const fl_matrix *band, const fl_matrix *graph, const double *degree, double volume,
-                       double *scores) {
+/* The mean is built as an offset from one connected row, so a constant feature has exactly no
+ * variance. */
+static void score_band(const fl_matrix *band, const fl_matrix *graph, const double *degree,
+                       double volume, double *scores) {
     double mean[BAND] = {0}, variance[BAND] = {0}, roughness[BAND] = {0};
     size_t anchor = 0;
     while (anchor + 1 < band->rows && degree[anchor] == 0)
@@ -31,13 +33,15 @@ static void score_band(const fl_matrix *band, const fl_matrix *graph, const doub
     for (size_t i = 0; i < band->rows; i++)
         add_squared_gaps(fl_row(band, i), mean, degree[i], band->cols, variance);
     for (size_t e = 0; e < graph->rows; e++)
-        add_squared_gaps(fl_row(band, fl_edge_end(graph, e, FL_FROM)), fl_row(band, fl_edge_end(graph, e, FL_TO)),
+        add_squared_gaps(fl_row(band, fl_edge_end(graph, e, FL_FROM)),
+                         fl_row(band, fl_edge_end(graph, e, FL_TO)),
                          2 * fl_row(graph, e)[FL_WEIGHT], band->cols, roughness);
     for (size_t j = 0; j < band->cols; j++)
         scores[j] = variance[j] > 0 ? roughness[j] / variance[j] : NAN;
 }
 
-fl_status fl_laplacian_scores(fl_context *ctx, const fl_matrix *x, const fl_matrix *graph, double *scores) {
+fl_status fl_laplacian_scores(fl_context *ctx, const fl_matrix *x, const fl_matrix *graph,
+                              double *scores) {
     FL_TRY(fl_check_graph(ctx, graph, x->rows));
     FL_POOL(pool, ctx);
     double *degree = FL_NEW(&pool, double, x->rows), volume = 0;

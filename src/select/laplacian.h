@@ -8,4 +8,5 @@
  *     L = sum_ij A_ij (p_i - p_j)^2 / sum_i D_ii (p_i - mean)^2
  *
  * NaN for a feature that is constant on the connected rows. Time O(edges x features). */
-fl_status fl_laplacian_scores(fl_context *ctx, const fl_matrix *x, const fl_matrix *graph, double *scores);
+fl_status fl_laplacian_scores(fl_context *ctx, const fl_matrix *x, const fl_matrix *graph,
+                              double *scores);

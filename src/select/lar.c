@@ -58,7 +58,8 @@ static fl_status compute_batch(path *p, size_t feature) {
 }
 
 static void solve_triangle(const path *p, enum CBLAS_TRANSPOSE turn, double *side) {
-    cblas_dtrsv(CblasRowMajor, CblasLower, turn, CblasNonUnit, (int)p->active, p->factor.data, (int)p->factor.stride, side, 1);
+    cblas_dtrsv(CblasRowMajor, CblasLower, turn, CblasNonUnit, (int)p->active, p->factor.data,
+                (int)p->factor.stride, side, 1);
 }
 
 /* Makes a feature active, unless the active ones span it. */
@@ -83,8 +84,10 @@ static fl_status find_arrivals(path *p, double level) {
     memcpy(p->direction, p->signs, p->active * sizeof *p->signs);
     solve_triangle(p, CblasNoTrans, p->direction);
     solve_triangle(p, CblasTrans, p->direction);
-    fl_matrix direction = fl_matrix_over(p->direction, 1, p->active), drift = fl_matrix_over(p->drift, 1, p->x.cols);
-    FL_TRY(fl_product(p->ctx, &direction, fl_block_rows(fl_block_of(&p->products), 0, p->active), &drift));
+    fl_matrix direction = fl_matrix_over(p->direction, 1, p->active),
+              drift = fl_matrix_over(p->drift, 1, p->x.cols);
+    FL_TRY(fl_product(p->ctx, &direction, fl_block_rows(fl_block_of(&p->products), 0, p->active),
+                      &drift));
     for (size_t u = 0; u < p->x.cols; u++) {
         double c = p->correlation[u], a = p->drift[u];
         double above = 1 - a > 1e-10 ? MAX(level - c, 0) / (1 - a) : INFINITY;
@@ -133,18 +136,25 @@ static fl_status unit_columns(fl_context *ctx, const fl_matrix *x, bool *constan
 fl_status fl_select_lar(fl_context *ctx, const fl_selection *job, fl_matrix *picks) {
     size_t n = job->x->rows, m = job->x->cols, most = MIN(job->dims, n);
     FL_POOL(pool, ctx);
-    path p = {.ctx = ctx, .correlation = FL_NEW(&pool, double, m), .drift = FL_NEW(&pool, double, m),
-              .arrival = FL_NEW(&pool, double, m), .barred = FL_NEW(&pool, bool, m),
-              .members = FL_NEW(&pool, uint32_t, most), .products = fl_scratch(&pool, most, m),
-              .factor = fl_scratch(&pool, most, most), .signs = FL_NEW(&pool, double, most),
-              .direction = FL_NEW(&pool, double, most), .cache = fl_scratch(&pool, (size_t)BATCH * KEPT_BATCHES, m)};
+    path p = {.ctx = ctx,
+              .correlation = FL_NEW(&pool, double, m),
+              .drift = FL_NEW(&pool, double, m),
+              .arrival = FL_NEW(&pool, double, m),
+              .barred = FL_NEW(&pool, bool, m),
+              .members = FL_NEW(&pool, uint32_t, most),
+              .products = fl_scratch(&pool, most, m),
+              .factor = fl_scratch(&pool, most, most),
+              .signs = FL_NEW(&pool, double, most),
+              .direction = FL_NEW(&pool, double, most),
+              .cache = fl_scratch(&pool, (size_t)BATCH * KEPT_BATCHES, m)};
     double *first_strength = FL_NEW(&pool, double, m);
     fl_picker picker;
     FL_TRY(fl_picker_new(&pool, job, picks, &picker));
 
     g_auto(fl_matrix) x = {0}, y = {0};
     bool one_label = false;
-    fl_matrix labels = fl_matrix_over(job->labels, n, 1), correlation = fl_matrix_over(p.correlation, 1, m);
+    fl_matrix labels = fl_matrix_over(job->labels, n, 1),
+              correlation = fl_matrix_over(p.correlation, 1, m);
     FL_TRY(unit_columns(ctx, job->x, p.barred, &x));
     FL_TRY(unit_columns(ctx, &labels, &one_label, &y));
     labels = fl_matrix_over(y.data, 1, n);

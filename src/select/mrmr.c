@@ -35,7 +35,9 @@ fl_status fl_select_mrmr(fl_context *ctx, const fl_selection *job, fl_matrix *pi
     add_information(&bins, &groups, relevance);
     while (fl_picking(ctx, &picker)) {
         for (size_t u = 0; u < m; u++) /* a feature in one bin says nothing, and comes last */
-            picker.merit[u] = bins.entropy[u] > 0 ? relevance[u] - redundancy[u] / (double)MAX(picks->rows, 1) : NAN;
+            picker.merit[u] = bins.entropy[u] > 0
+                                  ? relevance[u] - redundancy[u] / (double)MAX(picks->rows, 1)
+                                  : NAN;
         FL_POOL(brief, ctx);
         FL_TRY(fl_bins_groups(&brief, &bins, fl_pick_best(&picker), &groups));
         add_information(&bins, &groups, redundancy);

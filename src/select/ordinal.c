@@ -15,7 +15,8 @@ static fl_status rank_first_half(fl_pool *pool, const double *labels, fl_ordinal
 }
 
 /* Places in Q2 follow the row numbers, so that a stable sort leaves ties in order of place. */
-static fl_status rank_second_half(fl_pool *pool, const double *labels, size_t rows, const uint32_t *second, fl_ordinal *o) {
+static fl_status rank_second_half(fl_pool *pool, const double *labels, size_t rows,
+                                  const uint32_t *second, fl_ordinal *o) {
     fl_ranking ranking = fl_ranking_new(pool, o->size);
     o->labels = fl_ranking_new(pool, o->size);
     FL_TRY(fl_check(pool->ctx));
@@ -28,16 +29,22 @@ static fl_status rank_second_half(fl_pool *pool, const double *labels, size_t ro
     return FL_OK;
 }
 
-fl_status fl_ordinal_new(fl_pool *pool, const double *labels, size_t rows, size_t features, fl_ordinal *out) {
+fl_status fl_ordinal_new(fl_pool *pool, const double *labels, size_t rows, size_t features,
+                         fl_ordinal *out) {
     size_t labelled = 0;
     for (size_t i = 0; i < rows; i++)
         labelled += !isnan(labels[i]);
     size_t size = labelled / 2;
-    *out = (fl_ordinal){.first_size = labelled - size, .size = size, .first = FL_NEW(pool, uint32_t, labelled - size),
-                        .place = FL_NEW(pool, uint32_t, rows), .pairs = fmax((double)size * ((double)size - 1) / 2, 1),
-                        .lists = FL_NEW(pool, fl_ranking, features), .importance = FL_NEW(pool, double, features)};
+    *out = (fl_ordinal){.first_size = labelled - size,
+                        .size = size,
+                        .first = FL_NEW(pool, uint32_t, labelled - size),
+                        .place = FL_NEW(pool, uint32_t, rows),
+                        .pairs = fmax((double)size * ((double)size - 1) / 2, 1),
+                        .lists = FL_NEW(pool, fl_ranking, features),
+                        .importance = FL_NEW(pool, double, features)};
     const uint32_t *order = fl_order(pool, labels, rows);
-    uint32_t *second = FL_NEW(pool, uint32_t, size), *ranks = FL_NEW(pool, uint32_t, 2 * size * features);
+    uint32_t *second = FL_NEW(pool, uint32_t, size),
+             *ranks = FL_NEW(pool, uint32_t, 2 * size * features);
     FL_TRY(fl_check(pool->ctx));
     for (size_t k = 0; k < labelled; k++)
         (k % 2 ? second : out->first)[k / 2] = order[k];
@@ -65,7 +72,9 @@ void fl_ordinal_set(const fl_ordinal *ordinal, const fl_sorted_column *column) {
         order[kept] = column->order[i];
         kept += ordinal->place[column->order[i]] != UINT32_MAX;
     }
-    fl_rank_rows(column->values, order, ordinal->place, ordinal->size, direction_of(ordinal, column->values), list);
+    fl_rank_rows(column->values, order, ordinal->place, ordinal->size,
+                 direction_of(ordinal, column->values), list);
     ordinal->importance[column->number] =
-        fl_concordant_pairs(&ordinal->labels, list, ordinal->size, column->scratch) / ordinal->pairs;
+        fl_concordant_pairs(&ordinal->labels, list, ordinal->size, column->scratch) /
+        ordinal->pairs;
 }

@@ -16,10 +16,11 @@ typedef struct {
     double pairs;            /* within Q2 */
     fl_ranking labels;       /* of Q2, inverted */
     fl_ranking *lists;       /* one for each feature */
-    double *importance;      /* w^R, equation 4: the share of pairs on which list and labels agree */
+    double *importance; /* w^R, equation 4: the share of pairs on which list and labels agree */
 } fl_ordinal;
 
-fl_status fl_ordinal_new(fl_pool *pool, const double *labels, size_t rows, size_t features, fl_ordinal *out);
+fl_status fl_ordinal_new(fl_pool *pool, const double *labels, size_t rows, size_t features,
+                         fl_ordinal *out);
 
 /* Sets one feature's list and importance. */
 void fl_ordinal_set(const fl_ordinal *ordinal, const fl_sorted_column *column);

@@ -4,7 +4,8 @@
 
 fl_status fl_picker_new(fl_pool *pool, const fl_selection *job, fl_matrix *out, fl_picker *picker) {
     size_t features = job->x->cols;
-    *picker = (fl_picker){out, MIN(job->dims, features), features, FL_NEW(pool, bool, features), FL_NEW(pool, double, features)};
+    *picker = (fl_picker){out, MIN(job->dims, features), features, FL_NEW(pool, bool, features),
+                          FL_NEW(pool, double, features)};
     FL_TRY(fl_check(pool->ctx));
     FL_TRY(fl_matrix_new(pool->ctx, picker->wanted, 2, out));
     out->rows = 0;

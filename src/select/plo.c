@@ -22,12 +22,14 @@ typedef struct {
 
 static void measure_feature(void *state, const fl_sorted_column *column) {
     plo *p = state;
-    p->constant[column->number] = column->values[column->order[0]] == column->values[column->order[column->rows - 1]];
+    p->constant[column->number] =
+        column->values[column->order[0]] == column->values[column->order[column->rows - 1]];
     fl_bins_set(&p->bins, column);
     fl_ordinal_set(&p->ordinal, column);
 }
 
-/* w^L = min(1, median / 4 L): the paper's 1 / L, on a scale where eta means the same on any data. */
+/* w^L = min(1, median / 4 L): the paper's 1 / L, on a scale where eta means the same on any data.
+ */
 static fl_status weigh_locality(fl_pool *pool, plo *p) {
     size_t m = p->job->x->cols;
     FL_TRY(fl_laplacian_scores(pool->ctx, p->job->x, p->job->graph, p->locality));
@@ -41,14 +43,19 @@ static fl_status weigh_locality(fl_pool *pool, plo *p) {
     return FL_OK;
 }
 
-static void add_band_overlap(const plo *p, const fl_classes *groups, const fl_ranking *chosen, size_t first, void *workspace) {
+static void add_band_overlap(const plo *p, const fl_classes *groups, const fl_ranking *chosen,
+                             size_t first, void *workspace) {
     const fl_selection *job = p->job;
-    double lambda = !job->plo.ordinal_redundancy ? 0 : job->plo.local_redundancy ? job->plo.lambda : 1;
+    double lambda = !job->plo.ordinal_redundancy ? 0
+                    : job->plo.local_redundancy  ? job->plo.lambda
+                                                 : 1;
     double ncc[FL_BIN_BAND] = {0};
     if (job->plo.local_redundancy)
         fl_mutual_information(&p->bins, groups, first, ncc);
     for (size_t v = first; v < MIN(first + FL_BIN_BAND, job->x->cols); v++) {
-        double apart = lambda > 0 ? fl_ranking_distance(chosen, &p->ordinal.lists[v], p->ordinal.size, workspace) : 0;
+        double apart = lambda > 0 ? fl_ranking_distance(chosen, &p->ordinal.lists[v],
+                                                        p->ordinal.size, workspace)
+                                  : 0;
         p->overlap[v] += 2 * (ncc[v - first] + lambda * (1 - apart / p->ordinal.pairs));
     }
 }
@@ -80,7 +87,8 @@ static double worth(const plo *p, size_t u, bool locality, bool order) {
 static fl_status search(fl_context *ctx, const plo *p, fl_picker *picker) {
     bool locality = p->job->plo.locality, order = p->job->plo.order, numerator = locality || order;
     for (size_t u = 0; u < picker->features; u++)
-        picker->merit[u] = p->constant[u] ? NAN : worth(p, u, locality || !numerator, order || !numerator);
+        picker->merit[u] =
+            p->constant[u] ? NAN : worth(p, u, locality || !numerator, order || !numerator);
     if (!p->job->plo.local_redundancy && !p->job->plo.ordinal_redundancy)
         return fl_pick_by_merit(ctx, picker);
 
@@ -91,7 +99,8 @@ static fl_status search(fl_context *ctx, const plo *p, fl_picker *picker) {
         FL_TRY(add_overlap(ctx, p, last));
         for (size_t u = 0; u < picker->features; u++)
             if (!p->constant[u])
-                picker->merit[u] = (total_worth + worth(p, u, locality, order)) / MAX(total_overlap + p->overlap[u], 1e-12);
+                picker->merit[u] = (total_worth + worth(p, u, locality, order)) /
+                                   MAX(total_overlap + p->overlap[u], 1e-12);
     }
     return fl_check(ctx);
 }
@@ -100,7 +109,10 @@ fl_status fl_select_plo(fl_context *ctx, const fl_selection *job, fl_matrix *pic
     size_t n = job->x->rows, m = job->x->cols;
     FL_TRY(fl_reserve(ctx, 5.0 * (double)n * (double)m, "PLO", "use fewer rows or features"));
     FL_POOL(pool, ctx);
-    plo p = {.job = job, .constant = FL_NEW(&pool, bool, m), .locality = FL_NEW(&pool, double, m), .overlap = FL_NEW(&pool, double, m)};
+    plo p = {.job = job,
+             .constant = FL_NEW(&pool, bool, m),
+             .locality = FL_NEW(&pool, double, m),
+             .overlap = FL_NEW(&pool, double, m)};
     fl_picker picker;
     FL_TRY(fl_picker_new(&pool, job, picks, &picker));
     FL_TRY(fl_bins_new(&pool, n, m, job->bins, &p.bins));

@@ -14,9 +14,9 @@ typedef struct {
     fl_stumps stumps;
     const double *labels;
     double *group;
-    uint32_t *order;         /* by group, then label */
-    double *score;           /* F */
-    double *over, *under;    /* the log weight of the pairs in which a row is the higher; the lower */
+    uint32_t *order;      /* by group, then label */
+    double *score;        /* F */
+    double *over, *under; /* the log weight of the pairs in which a row is the higher; the lower */
     int32_t *potential;
     uint8_t *cuts;
 } booster;
@@ -49,7 +49,8 @@ static bool find_potentials(const booster *b) {
     for (size_t i = 0; i < b->stumps.rows; i++)
         total = log_sum(total, b->over[i]);
     for (size_t i = 0; i < b->stumps.rows && isfinite(total); i++)
-        b->potential[i] = (int32_t)lround(FL_TOTAL_WEIGHT * (exp(b->over[i] - total) - exp(b->under[i] - total)));
+        b->potential[i] =
+            (int32_t)lround(FL_TOTAL_WEIGHT * (exp(b->over[i] - total) - exp(b->under[i] - total)));
     return isfinite(total);
 }
 
@@ -94,9 +95,13 @@ static void boost(const booster *b, size_t feature) {
 fl_status fl_select_rankboost(fl_context *ctx, const fl_selection *job, fl_matrix *picks) {
     size_t n = job->x->rows, m = job->x->cols;
     FL_POOL(pool, ctx);
-    booster b = {.labels = job->labels, .group = FL_NEW(&pool, double, n), .score = FL_NEW(&pool, double, n),
-                 .over = FL_NEW(&pool, double, n), .under = FL_NEW(&pool, double, n),
-                 .potential = FL_NEW(&pool, int32_t, n), .cuts = FL_NEW(&pool, uint8_t, m)};
+    booster b = {.labels = job->labels,
+                 .group = FL_NEW(&pool, double, n),
+                 .score = FL_NEW(&pool, double, n),
+                 .over = FL_NEW(&pool, double, n),
+                 .under = FL_NEW(&pool, double, n),
+                 .potential = FL_NEW(&pool, int32_t, n),
+                 .cuts = FL_NEW(&pool, uint8_t, m)};
     fl_picker picker;
     FL_TRY(fl_picker_new(&pool, job, picks, &picker));
     FL_TRY(fl_stumps_new(&pool, job->x, &b.stumps));

@@ -19,13 +19,14 @@ static void cut_feature(void *state, const fl_sorted_column *column) {
 
 fl_status fl_stumps_new(fl_pool *pool, const fl_matrix *x, fl_stumps *out) {
     size_t padded = x->cols + FL_LANES;
-    *out = (fl_stumps){x->rows, x->cols, FL_NEW(pool, uint8_t, padded * x->rows), FL_NEW(pool, int32_t, padded)};
+    *out = (fl_stumps){x->rows, x->cols, FL_NEW(pool, uint8_t, padded * x->rows),
+                       FL_NEW(pool, int32_t, padded)};
     FL_TRY(fl_check(pool->ctx));
     return fl_each_sorted_column(pool->ctx, x, cut_feature, out);
 }
 
-FL_VECTORISED void fl_best_cuts(const fl_stumps *stumps, size_t first, int32_t quality[FL_CUTS][FL_LANES],
-                                double *merit, uint8_t *cuts) {
+FL_VECTORISED void fl_best_cuts(const fl_stumps *stumps, size_t first,
+                                int32_t quality[FL_CUTS][FL_LANES], double *merit, uint8_t *cuts) {
     fl_ints last = *(const fl_ints *)(stumps->last + first), where = {0}, best = where - 1;
     for (int cut = 0; cut < FL_CUTS; cut++) {
         fl_ints here = *(const fl_ints *)quality[cut], better = (here > best) & (cut < last);

@@ -21,8 +21,9 @@ static inline uint8_t *fl_stump_bin(const fl_stumps *stumps, size_t row, size_t 
 }
 
 /* Adds the listed rows' weights to histogram[bin][lane], for the band of features from `first`. */
-static FL_INLINE void fl_stump_histogram(const fl_stumps *stumps, size_t first, const uint32_t *rows, size_t count,
-                                         const int32_t *weights, int32_t histogram[FL_CUTS][FL_LANES]) {
+static FL_INLINE void fl_stump_histogram(const fl_stumps *stumps, size_t first,
+                                         const uint32_t *rows, size_t count, const int32_t *weights,
+                                         int32_t histogram[FL_CUTS][FL_LANES]) {
     const uint8_t *band = fl_stump_bin(stumps, 0, first);
     for (size_t k = 0; k < count; k++) {
         const uint8_t *bins = band + (size_t)rows[k] * FL_LANES;
@@ -35,4 +36,5 @@ static FL_INLINE void fl_stump_histogram(const fl_stumps *stumps, size_t first, 
 
 /* For each feature of a band, the first cut of greatest quality; a cut puts its bin and those below
  * on the left. A constant feature gets the merit NaN. */
-void fl_best_cuts(const fl_stumps *stumps, size_t first, int32_t quality[FL_CUTS][FL_LANES], double *merit, uint8_t *cuts);
+void fl_best_cuts(const fl_stumps *stumps, size_t first, int32_t quality[FL_CUTS][FL_LANES],
+                  double *merit, uint8_t *cuts);

@@ -37,7 +37,8 @@ static char *next_candidate(const char *word, int state) {
     return candidate;
 }
 
-/* The completer gets the line up to the word, and the word. If it gives nil, the word is a file's path. */
+/* The completer gets the line up to the word, and the word. If it gives nil, the word is a file's
+ * path. */
 static char **complete(const char *word, int start, int end) {
     (void)end;
     lua_pushvalue(reader, COMPLETER);

@@ -1,5 +1,5 @@
-/* Ctrl-C sets a hook that raises an error, but only while the user's code runs. The core sees the same
- * hook and stops too. A second press keeps raising it, to get out of a loop round pcall. */
+/* Ctrl-C sets a hook that raises an error, but only while the user's code runs. The core sees the
+ * same hook and stops too. A second press keeps raising it, to get out of a loop round pcall. */
 #include <signal.h>
 
 #include "shell/shell.h"

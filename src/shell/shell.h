@@ -1,5 +1,5 @@
-/* What the program adds to the library: Ctrl-C and line editing. Both are given to Lua as the module
- * facelab.console; the shell's logic is in lua/facelab/shell. */
+/* What the program adds to the library: Ctrl-C and line editing. Both are given to Lua as the
+ * module facelab.console; the shell's logic is in lua/facelab/shell. */
 #pragma once
 
 #include <lauxlib.h>

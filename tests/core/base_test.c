@@ -39,8 +39,10 @@ static void ranking_distance_matches_a_count_of_pairs(void **state G_GNUC_UNUSED
         g_autoptr(GRand) random = g_rand_new_with_seed(trial);
         size_t n = sizes[trial / 2];
         int direction = (int)(trial % 3) - 1;
-        double *u = draw_values(&pool, random, n, trial % 2 ? 7 : 0), *v = draw_values(&pool, random, n, trial % 4 ? 30 : 0);
-        fl_ranking first = fl_ranking_new(&pool, n), inverted = fl_ranking_new(&pool, n), second = fl_ranking_new(&pool, n);
+        double *u = draw_values(&pool, random, n, trial % 2 ? 7 : 0),
+               *v = draw_values(&pool, random, n, trial % 4 ? 30 : 0);
+        fl_ranking first = fl_ranking_new(&pool, n), inverted = fl_ranking_new(&pool, n),
+                   second = fl_ranking_new(&pool, n);
         fl_rank_rows(u, fl_order(&pool, u, n), NULL, n, 1, &first);
         fl_rank_rows(v, fl_order(&pool, v, n), NULL, n, direction, &second);
         fl_ranking_invert(&first, n, &inverted);
@@ -68,7 +70,8 @@ static double distance(const fl_matrix *x, size_t i, size_t j) {
 static size_t place_of(const fl_matrix *x, size_t i, size_t j) {
     size_t before = 0;
     for (size_t o = 0; o < x->rows; o++)
-        before += o != i && (distance(x, i, o) < distance(x, i, j) || (distance(x, i, o) == distance(x, i, j) && o < j));
+        before += o != i && (distance(x, i, o) < distance(x, i, j) ||
+                             (distance(x, i, o) == distance(x, i, j) && o < j));
     return before;
 }
 
@@ -77,7 +80,8 @@ static void graph_is_the_literal_one_with_ties_and_offsets(void **state G_GNUC_U
     for (uint32_t seed = 0; seed < 4; seed++) {
         SCENE;
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        fl_matrix x = fl_matrix_over(draw_values(&pool, random, (size_t)N * 3, seed % 2 ? 3 : 0), N, 3);
+        fl_matrix x =
+            fl_matrix_over(draw_values(&pool, random, (size_t)N * 3, seed % 2 ? 3 : 0), N, 3);
         for (size_t i = 0; seed >= 2 && i < N; i += 2)
             fl_row(&x, i)[0] += 1e7; /* two clusters that single precision cannot see into */
         g_auto(fl_matrix) edges = {0};
@@ -93,7 +97,8 @@ static void graph_is_the_literal_one_with_ties_and_offsets(void **state G_GNUC_U
         for (size_t e = 0; e < edges.rows; e++) {
             size_t i = fl_edge_end(&edges, e, FL_FROM), j = fl_edge_end(&edges, e, FL_TO);
             assert_true(place_of(&x, i, j) < K && place_of(&x, j, i) < K);
-            assert_near(fl_row(&edges, e)[FL_WEIGHT], exp(-pow(distance(&x, i, j) / sigma, 2) / 2), 1e-12);
+            assert_near(fl_row(&edges, e)[FL_WEIGHT], exp(-pow(distance(&x, i, j) / sigma, 2) / 2),
+                        1e-12);
         }
     }
 }
@@ -115,7 +120,9 @@ static void numbers_read_as_strtod_does_and_round_trip(void **state G_GNUC_UNUSE
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     g_autoptr(GString) text = g_string_new("");
     for (int trial = 0; trial < 200000; trial++) {
-        double value = fl_random_normal(random) * pow(10, g_rand_int_range(random, -12, 12) * (trial % 50 ? 1 : 25)), read = 0;
+        double value = fl_random_normal(random) *
+                       pow(10, g_rand_int_range(random, -12, 12) * (trial % 50 ? 1 : 25)),
+               read = 0;
         g_string_printf(text, "%.*g", 1 + trial % 21, value);
         assert_int_equal(fl_read_cell(text->str, text->len, '.', &read), FL_NUMBER);
         assert_near(read, g_ascii_strtod(text->str, NULL), 0);
@@ -133,5 +140,7 @@ static void words_that_strtod_would_take_are_words(void **state G_GNUC_UNUSED) {
 
 SUITE(BASE, cmocka_unit_test(argsort_is_stable_beyond_single_precision),
       cmocka_unit_test(ranking_distance_matches_a_count_of_pairs),
-      cmocka_unit_test(graph_is_the_literal_one_with_ties_and_offsets), cmocka_unit_test(deviation_survives_a_large_mean),
-      cmocka_unit_test(numbers_read_as_strtod_does_and_round_trip), cmocka_unit_test(words_that_strtod_would_take_are_words));
+      cmocka_unit_test(graph_is_the_literal_one_with_ties_and_offsets),
+      cmocka_unit_test(deviation_survives_a_large_mean),
+      cmocka_unit_test(numbers_read_as_strtod_does_and_round_trip),
+      cmocka_unit_test(words_that_strtod_would_take_are_words));

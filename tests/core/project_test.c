@@ -15,15 +15,19 @@ typedef struct {
     fl_matrix labels;
 } setting;
 
-static void set_up(setting *s, fl_pool *pool, size_t rows, size_t cols, fl_kernel kernel, size_t dims, bool duplicates) {
-    *s = (setting){.pool = pool, .train = draw_sample(pool, rows, cols, CLASSES, 0.5, 1), .test = draw_sample(pool, TEST_ROWS, cols, CLASSES, 0.5, 2)};
+static void set_up(setting *s, fl_pool *pool, size_t rows, size_t cols, fl_kernel kernel,
+                   size_t dims, bool duplicates) {
+    *s = (setting){.pool = pool,
+                   .train = draw_sample(pool, rows, cols, CLASSES, 0.5, 1),
+                   .test = draw_sample(pool, TEST_ROWS, cols, CLASSES, 0.5, 2)};
     for (size_t i = rows / 2; duplicates && i < rows; i++)
         memcpy(fl_row(&s->train.x, i), fl_row(&s->train.x, i % 8), cols * sizeof(double));
     s->gram = literal_gram(pool, &kernel, &s->train.x, &s->train.x);
     s->against = literal_gram(pool, &kernel, &s->test.x, &s->train.x);
     s->h = centring(pool, rows);
     s->labels = fl_matrix_over(s->train.labels, rows, 1);
-    s->job = (fl_projecting){&s->train.x, &s->labels, {.kernel = kernel}, dims, .ridge = 1, .link_gamma = 0.1 * kernel.gamma};
+    s->job = (fl_projecting){&s->train.x, &s->labels, {.kernel = kernel},
+                             dims,        .ridge = 1, .link_gamma = 0.1 * kernel.gamma};
 }
 
 /* A v = lambda B v with v'B v = 1, as columns in ascending order, in place of A. B may be NULL; it
@@ -36,26 +40,31 @@ static double *solve(fl_pool *pool, fl_matrix a, const fl_matrix *b) {
         fl_matrix_assign(&metric, b);
     for (int i = 0; i < n; i++)
         fl_row(&metric, i)[i] += b ? 1e-9 : 1;
-    assert_int_equal(LAPACKE_dsygvd(LAPACK_ROW_MAJOR, 1, 'V', 'L', n, a.data, n, metric.data, n, values), 0);
+    assert_int_equal(
+        LAPACKE_dsygvd(LAPACK_ROW_MAJOR, 1, 'V', 'L', n, a.data, n, metric.data, n, values), 0);
     return values;
 }
 
-static void assert_scores(const fl_matrix *got, size_t c, const fl_matrix *wanted, size_t column, double shift, double factor) {
+static void assert_scores(const fl_matrix *got, size_t c, const fl_matrix *wanted, size_t column,
+                          double shift, double factor) {
     double largest = 0;
     for (size_t i = 0; i < got->rows; i++)
         largest = fmax(largest, fabs(fl_row(got, i)[c]));
     for (size_t i = 0; i < got->rows; i++)
-        assert_near(fl_row(got, i)[c], (fl_row(wanted, i)[column] - shift) * factor, 1e-3 * largest);
+        assert_near(fl_row(got, i)[c], (fl_row(wanted, i)[column] - shift) * factor,
+                    1e-3 * largest);
 }
 
 /* `vectors` weigh the kernel. The scores are then shifted and scaled as `scale` says. */
-static void compare(const setting *s, const fl_projection *got, const double *values, fl_matrix vectors, fl_score_scale scale) {
+static void compare(const setting *s, const fl_projection *got, const double *values,
+                    fl_matrix vectors, fl_score_scale scale) {
     fl_context *ctx = s->pool->ctx;
     size_t n = s->gram.rows;
     g_auto(fl_matrix) fresh = {0}, again = {0};
     assert_ok(fl_expand(ctx, &got->expansion, &s->test.x, &fresh));
     assert_ok(fl_expand(ctx, &got->expansion, &s->train.x, &again));
-    fl_matrix trained = times(s->pool, s->gram, vectors), tested = times(s->pool, s->against, vectors);
+    fl_matrix trained = times(s->pool, s->gram, vectors),
+              tested = times(s->pool, s->against, vectors);
     for (size_t c = 0, column = n - 1; c < got->scores.cols; c++, column--) {
         double mean = 0, variance = 0, extreme = 0;
         for (size_t i = 0; i < n && scale != FL_AS_FOUND; i++)
@@ -89,7 +98,8 @@ static size_t check_kpca(size_t rows, size_t cols, fl_kernel kernel, size_t dims
 
 static void kpca_matches_a_dense_solution(void **state G_GNUC_UNUSED) {
     assert_int_equal(check_kpca(400, 6, (fl_kernel){FL_RBF, 0.2, 0, 0}, 20, false), 20);
-    assert_int_equal(check_kpca(1100, 40, (fl_kernel){FL_RBF, 0.05, 0, 0}, 30, false), 30); /* in single precision */
+    assert_int_equal(check_kpca(1100, 40, (fl_kernel){FL_RBF, 0.05, 0, 0}, 30, false),
+                     30); /* in single precision */
     assert_int_equal(check_kpca(90, 3, (fl_kernel){FL_POLYNOMIAL, 0.5, 1, 2}, 100, false), 9);
 }
 
@@ -108,17 +118,21 @@ static size_t check_skpca(size_t rows, size_t cols, fl_link link, size_t dims, b
     g_auto(fl_projection) got = {0};
     assert_ok(fl_project_skpca(ctx, &s.job, &got));
     const fl_matrix *of = link == FL_LINK_RBF ? &s.labels : &s.train.x;
-    fl_matrix links = literal_gram(&pool, &(fl_kernel){FL_RBF, link == FL_LINK_INDICATOR ? 0 : s.job.link_gamma, 0, 0}, of, of);
+    fl_matrix links = literal_gram(
+        &pool, &(fl_kernel){FL_RBF, link == FL_LINK_INDICATOR ? 0 : s.job.link_gamma, 0, 0}, of,
+        of);
     for (size_t k = 0; k < rows * rows && link != FL_LINK_RBF; k++)
         links.data[k] *= s.train.labels[k / rows] == s.train.labels[k % rows];
-    fl_matrix vectors = times(&pool, times(&pool, s.gram, s.h), times(&pool, links, times(&pool, s.h, s.gram)));
+    fl_matrix vectors =
+        times(&pool, times(&pool, s.gram, s.h), times(&pool, links, times(&pool, s.h, s.gram)));
     compare(&s, &got, solve(&pool, vectors, &s.gram), vectors, FL_AS_FOUND);
     return got.scores.cols;
 }
 
 static void skpca_matches_a_dense_solution_for_each_link(void **state G_GNUC_UNUSED) {
     assert_int_equal(check_skpca(300, 8, FL_LINK_MODIFIED, 20, false), 20);
-    assert_int_equal(check_skpca(1100, 40, FL_LINK_MODIFIED, 30, false), 30); /* in single precision */
+    assert_int_equal(check_skpca(1100, 40, FL_LINK_MODIFIED, 30, false),
+                     30); /* in single precision */
     assert_int_equal(check_skpca(120, 8, FL_LINK_INDICATOR, 20, false), CLASSES - 1);
     assert_int_equal(check_skpca(120, 8, FL_LINK_RBF, 20, false), CLASSES - 1);
     assert_int_equal(check_skpca(40, 8, FL_LINK_MODIFIED, 100, true), 19);
@@ -128,7 +142,8 @@ static void check_klda(size_t rows, size_t cols, bool duplicates) {
     SCENE;
     setting s;
     set_up(&s, &pool, rows, cols, (fl_kernel){FL_RBF, 2.0 / (double)cols, 0, 0}, 100, duplicates);
-    fl_matrix indicators = fl_scratch(&pool, rows, CLASSES), between = fl_scratch(&pool, rows, rows), within = fl_scratch(&pool, rows, rows);
+    fl_matrix indicators = fl_scratch(&pool, rows, CLASSES),
+              between = fl_scratch(&pool, rows, rows), within = fl_scratch(&pool, rows, rows);
     for (size_t i = 0; i < rows; i++) {
         fl_row(&indicators, i)[i % CLASSES] = 1;
         for (size_t j = 0; j < rows; j++) {
@@ -141,7 +156,8 @@ static void check_klda(size_t rows, size_t cols, bool duplicates) {
     g_auto(fl_projection) got = {0};
     assert_ok(fl_project_kcca(ctx, &s.job, &got));
     assert_int_equal(got.scores.cols, CLASSES - 1);
-    fl_matrix m = times(&pool, s.gram, times(&pool, between, s.gram)), n = times(&pool, s.gram, times(&pool, within, s.gram));
+    fl_matrix m = times(&pool, s.gram, times(&pool, between, s.gram)),
+              n = times(&pool, s.gram, times(&pool, within, s.gram));
     for (size_t k = 0; k < rows * rows; k++)
         n.data[k] += s.job.ridge * s.gram.data[k];
     for (size_t c = 0; c < CLASSES - 1; c++)
@@ -173,6 +189,8 @@ static void nystrom_is_exact_once_it_spans_the_kernel(void **state G_GNUC_UNUSED
     }
 }
 
-SUITE(PROJECTIONS, cmocka_unit_test(kpca_matches_a_dense_solution), cmocka_unit_test(kpca_gives_the_components_that_exist),
-      cmocka_unit_test(skpca_matches_a_dense_solution_for_each_link), cmocka_unit_test(klda_matches_a_dense_solution),
+SUITE(PROJECTIONS, cmocka_unit_test(kpca_matches_a_dense_solution),
+      cmocka_unit_test(kpca_gives_the_components_that_exist),
+      cmocka_unit_test(skpca_matches_a_dense_solution_for_each_link),
+      cmocka_unit_test(klda_matches_a_dense_solution),
       cmocka_unit_test(nystrom_is_exact_once_it_spans_the_kernel));

@@ -7,7 +7,8 @@ void check_near(double got, double wanted, double tolerance, const char *file, i
         fail_msg("%s:%d: %.10g is not within %g of %.10g", file, line, got, tolerance, wanted);
 }
 
-sample draw_sample(fl_pool *pool, size_t rows, size_t cols, size_t classes, double shift, uint32_t seed) {
+sample draw_sample(fl_pool *pool, size_t rows, size_t cols, size_t classes, double shift,
+                   uint32_t seed) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     sample s = {fl_scratch(pool, rows, cols), FL_NEW(pool, double, rows)};
     for (size_t i = 0; i < rows; i++) {
@@ -15,7 +16,8 @@ sample draw_sample(fl_pool *pool, size_t rows, size_t cols, size_t classes, doub
         s.labels[i] = (double)(i % classes);
         for (size_t j = 0; j < cols; j++)
             fl_row(&s.x, i)[j] = 0.5 * shared + fl_random_normal(random) / (1 + 0.1 * (double)j) +
-                                 shift * cos((double)j * (s.labels[i] + 1)) + (j == 0 ? shift * s.labels[i] : 0);
+                                 shift * cos((double)j * (s.labels[i] + 1)) +
+                                 (j == 0 ? shift * s.labels[i] : 0);
     }
     return s;
 }
@@ -28,10 +30,12 @@ double literal_kernel(const fl_kernel *kernel, const double *a, const double *b,
     }
     if (kernel->type == FL_RBF)
         return exp(-kernel->gamma * square);
-    return kernel->type == FL_LINEAR ? dot : pow(kernel->gamma * dot + kernel->coef0, kernel->degree);
+    return kernel->type == FL_LINEAR ? dot
+                                     : pow(kernel->gamma * dot + kernel->coef0, kernel->degree);
 }
 
-fl_matrix literal_gram(fl_pool *pool, const fl_kernel *kernel, const fl_matrix *a, const fl_matrix *b) {
+fl_matrix literal_gram(fl_pool *pool, const fl_kernel *kernel, const fl_matrix *a,
+                       const fl_matrix *b) {
     fl_matrix gram = fl_scratch(pool, a->rows, b->rows);
     for (size_t i = 0; i < a->rows; i++)
         for (size_t j = 0; j < b->rows; j++)
@@ -41,8 +45,8 @@ fl_matrix literal_gram(fl_pool *pool, const fl_kernel *kernel, const fl_matrix *
 
 fl_matrix times(fl_pool *pool, fl_matrix a, fl_matrix b) {
     fl_matrix c = fl_scratch(pool, a.rows, b.cols);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)a.rows, (int)b.cols, (int)a.cols, 1, a.data,
-                (int)a.stride, b.data, (int)b.stride, 0, c.data, (int)c.stride);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)a.rows, (int)b.cols, (int)a.cols, 1,
+                a.data, (int)a.stride, b.data, (int)b.stride, 0, c.data, (int)c.stride);
     return c;
 }
 

@@ -17,19 +17,19 @@ typedef struct {
     size_t count;
 } suite;
 
-#define SUITE(name, ...) \
-    static const struct CMUnitTest name##_TESTS[] = {__VA_ARGS__}; \
+#define SUITE(name, ...)                                                                           \
+    static const struct CMUnitTest name##_TESTS[] = {__VA_ARGS__};                                 \
     const suite name = {name##_TESTS, G_N_ELEMENTS(name##_TESTS)}
 
 /* A context called ctx, and a pool on it. */
-#define SCENE \
-    fl_context context = {.seed = 1}, *ctx = &context; \
+#define SCENE                                                                                      \
+    fl_context context = {.seed = 1}, *ctx = &context;                                             \
     FL_POOL(pool, ctx)
 
-#define assert_ok(call) \
-    do { \
-        if ((call) != FL_OK) \
-            fail_msg("%s", ctx->message); \
+#define assert_ok(call)                                                                            \
+    do {                                                                                           \
+        if ((call) != FL_OK)                                                                       \
+            fail_msg("%s", ctx->message);                                                          \
     } while (0)
 
 #define assert_near(got, wanted, tolerance) check_near(got, wanted, tolerance, __FILE__, __LINE__)
@@ -41,9 +41,11 @@ typedef struct {
 } sample;
 
 /* Correlated normal features whose mean moves with the class by `shift`. */
-sample draw_sample(fl_pool *pool, size_t rows, size_t cols, size_t classes, double shift, uint32_t seed);
+sample draw_sample(fl_pool *pool, size_t rows, size_t cols, size_t classes, double shift,
+                   uint32_t seed);
 
 double literal_kernel(const fl_kernel *kernel, const double *a, const double *b, size_t d);
-fl_matrix literal_gram(fl_pool *pool, const fl_kernel *kernel, const fl_matrix *a, const fl_matrix *b);
+fl_matrix literal_gram(fl_pool *pool, const fl_kernel *kernel, const fl_matrix *a,
+                       const fl_matrix *b);
 fl_matrix times(fl_pool *pool, fl_matrix a, fl_matrix b);
 fl_matrix centring(fl_pool *pool, size_t n);

@@ -21,10 +21,11 @@ static struct svm_node *nodes_of(fl_pool *pool, const double *kernel_row, size_t
 
 /* LIBSVM's decision value for each row of `against`. A row is repeated `copies[i]` times, which
  * multiplies its cost; a classifier's positive side is the label 1. */
-static double *libsvm_decisions(fl_pool *pool, struct svm_parameter settings, const fl_matrix *gram, const double *labels,
-                                const int *copies, const fl_matrix *against) {
+static double *libsvm_decisions(fl_pool *pool, struct svm_parameter settings, const fl_matrix *gram,
+                                const double *labels, const int *copies, const fl_matrix *against) {
     size_t n = gram->rows;
-    struct svm_problem problem = {0, FL_NEW(pool, double, 20 * n), FL_NEW(pool, struct svm_node *, 20 * n)};
+    struct svm_problem problem = {0, FL_NEW(pool, double, 20 * n),
+                                  FL_NEW(pool, struct svm_node *, 20 * n)};
     for (size_t i = 0; i < n; i++)
         for (int copy = 0; copy < (copies ? copies[i] : 1); copy++) {
             problem.y[problem.l] = labels[i];
@@ -44,19 +45,24 @@ static double *libsvm_decisions(fl_pool *pool, struct svm_parameter settings, co
     return decisions;
 }
 
-static void assert_column(fl_context *ctx, const fl_learned *learned, const fl_matrix *x, size_t column, const double *wanted) {
+static void assert_column(fl_context *ctx, const fl_learned *learned, const fl_matrix *x,
+                          size_t column, const double *wanted) {
     g_auto(fl_matrix) got = {0};
     assert_ok(fl_expand(ctx, &learned->expansion, x, &got));
     for (size_t i = 0; i < x->rows; i++)
         assert_near(fl_row(&got, i)[column], wanted[i], AGREEMENT * fmax(1, fabs(wanted[i])));
 }
 
-static void compare_classifier(size_t rows, size_t cols, size_t classes, fl_kernel kernel, double cost) {
+static void compare_classifier(size_t rows, size_t cols, size_t classes, fl_kernel kernel,
+                               double cost) {
     SCENE;
-    sample train = draw_sample(&pool, rows, cols, classes, 0.3, 1), test = draw_sample(&pool, 40, cols, classes, 0.3, 2);
+    sample train = draw_sample(&pool, rows, cols, classes, 0.3, 1),
+           test = draw_sample(&pool, 40, cols, classes, 0.3, 2);
     g_auto(fl_learned) learned = {0};
-    assert_ok(fl_train_svm(ctx, &(fl_training){&train.x, train.labels, {.kernel = kernel}, .cost = cost}, &learned));
-    fl_matrix gram = literal_gram(&pool, &kernel, &train.x, &train.x), against = literal_gram(&pool, &kernel, &test.x, &train.x);
+    assert_ok(fl_train_svm(
+        ctx, &(fl_training){&train.x, train.labels, {.kernel = kernel}, .cost = cost}, &learned));
+    fl_matrix gram = literal_gram(&pool, &kernel, &train.x, &train.x),
+              against = literal_gram(&pool, &kernel, &test.x, &train.x);
     double *later = FL_NEW(&pool, double, rows);
     int *member = FL_NEW(&pool, int, rows);
     for (size_t b = 1, pair = 0; b < classes; b++)
@@ -66,7 +72,9 @@ static void compare_classifier(size_t rows, size_t cols, size_t classes, fl_kern
                 member[i] = i % classes == a || i % classes == b;
             }
             assert_column(ctx, &learned, &test.x, pair,
-                          libsvm_decisions(&pool, (struct svm_parameter){.svm_type = C_SVC, .C = cost}, &gram, later, member, &against));
+                          libsvm_decisions(&pool,
+                                           (struct svm_parameter){.svm_type = C_SVC, .C = cost},
+                                           &gram, later, member, &against));
         }
 }
 
@@ -89,10 +97,13 @@ static void regression_agrees(void **state G_GNUC_UNUSED) {
         SCENE;
         sample s = draw_sample(&pool, 300, 5, 9, 0.4, 3);
         g_auto(fl_learned) learned = {0};
-        assert_ok(fl_train_svr(ctx, &(fl_training){&s.x, s.labels, {.kernel = kernel}, .cost = 2, .epsilon = 0.3}, &learned));
+        assert_ok(fl_train_svr(
+            ctx, &(fl_training){&s.x, s.labels, {.kernel = kernel}, .cost = 2, .epsilon = 0.3},
+            &learned));
         fl_matrix gram = literal_gram(&pool, &kernel, &s.x, &s.x);
         struct svm_parameter settings = {.svm_type = EPSILON_SVR, .C = 2, .p = 0.3};
-        assert_column(ctx, &learned, &s.x, 0, libsvm_decisions(&pool, settings, &gram, s.labels, NULL, &gram));
+        assert_column(ctx, &learned, &s.x, 0,
+                      libsvm_decisions(&pool, settings, &gram, s.labels, NULL, &gram));
     }
 }
 
@@ -109,7 +120,8 @@ static fl_matrix deformed(fl_pool *pool, fl_matrix gram, const fl_matrix *edges,
     fl_matrix system = times(pool, gram, laplacian);
     for (size_t i = 0; i < n; i++)
         fl_row(&system, i)[i] += 1;
-    LAPACKE_dgesv(LAPACK_ROW_MAJOR, (int)n, (int)n, system.data, (int)n, FL_NEW(pool, int, n), gram.data, (int)n);
+    LAPACKE_dgesv(LAPACK_ROW_MAJOR, (int)n, (int)n, system.data, (int)n, FL_NEW(pool, int, n),
+                  gram.data, (int)n);
     return gram;
 }
 
@@ -122,16 +134,23 @@ static void compare_ranker(size_t levels, fl_kernel kernel, double rho) {
     g_auto(fl_matrix) edges = {0};
     g_auto(fl_learned) learned = {0};
     assert_ok(fl_neighbour_graph(ctx, &s.x, 10, &edges));
-    assert_ok(fl_train_ohrank(ctx, &(fl_training){&s.x, s.labels, {.kernel = kernel}, .cost = 1, .rho = rho, .graph = &edges}, &learned));
+    assert_ok(fl_train_ohrank(
+        ctx,
+        &(fl_training){&s.x, s.labels, {.kernel = kernel}, .cost = 1, .rho = rho, .graph = &edges},
+        &learned));
     fl_matrix gram = deformed(&pool, literal_gram(&pool, &kernel, &s.x, &s.x), &edges, rho);
     double *above = FL_NEW(&pool, double, n);
     int *cost = FL_NEW(&pool, int, n);
     for (int k = 0; k + 1 < (int)levels; k++) {
         for (size_t i = 0; i < n; i++) {
             above[i] = s.labels[i] > k;
-            cost[i] = isnan(s.labels[i]) ? 0 : (int)(s.labels[i] > k ? s.labels[i] - k : k + 1 - s.labels[i]);
+            cost[i] = isnan(s.labels[i])
+                          ? 0
+                          : (int)(s.labels[i] > k ? s.labels[i] - k : k + 1 - s.labels[i]);
         }
-        assert_column(ctx, &learned, &s.x, k, libsvm_decisions(&pool, (struct svm_parameter){.svm_type = C_SVC, .C = 1}, &gram, above, cost, &gram));
+        assert_column(ctx, &learned, &s.x, k,
+                      libsvm_decisions(&pool, (struct svm_parameter){.svm_type = C_SVC, .C = 1},
+                                       &gram, above, cost, &gram));
     }
 }
 
@@ -145,7 +164,8 @@ static void semi_ohrank_solves_equation_21(void **state G_GNUC_UNUSED) {
 }
 
 /* The primal objective over C, with the decision values stretched and shifted. */
-static double objective(const sample *s, const fl_matrix *decisions, double norm, double cost, double stretch, double shift) {
+static double objective(const sample *s, const fl_matrix *decisions, double norm, double cost,
+                        double stretch, double shift) {
     double sum = stretch * stretch * norm / (2 * cost);
     for (size_t i = 0; i < s->x.rows; i++)
         sum += fmax(0, 1 - (2 * s->labels[i] - 1) * (stretch * decisions->data[i] + shift));
@@ -156,7 +176,9 @@ static double squared_norm(fl_pool *pool, const fl_expansion *model) {
     fl_matrix w = model->weights;
     if (model->kernel.type == FL_LINEAR)
         return fl_dot(w.data, w.data, w.cols);
-    return fl_dot(times(pool, w, literal_gram(pool, &model->kernel, &model->basis, &model->basis)).data, w.data, w.cols);
+    return fl_dot(
+        times(pool, w, literal_gram(pool, &model->kernel, &model->basis, &model->basis)).data,
+        w.data, w.cols);
 }
 
 /* Where LIBSVM does not converge. Each C's solution must beat every other C's on its own objective,
@@ -170,15 +192,19 @@ static void converges_for_any_cost(void **state G_GNUC_UNUSED) {
         double norm[COSTS];
         for (int k = 0; k < COSTS; k++) {
             g_auto(fl_learned) learned = {0};
-            assert_ok(fl_train_svm(ctx, &(fl_training){&s.x, s.labels, {.kernel = kernel}, .cost = pow(100, k - 4)}, &learned));
+            assert_ok(fl_train_svm(
+                ctx, &(fl_training){&s.x, s.labels, {.kernel = kernel}, .cost = pow(100, k - 4)},
+                &learned));
             assert_ok(fl_expand(ctx, &learned.expansion, &s.x, &decisions[k]));
             norm[k] = squared_norm(&pool, &learned.expansion);
         }
         for (int k = 0; k < COSTS; k++) {
-            double cost = pow(100, k - 4), own = objective(&s, &decisions[k], norm[k], cost, 1, 0) * (1 - 2e-4);
+            double cost = pow(100, k - 4),
+                   own = objective(&s, &decisions[k], norm[k], cost, 1, 0) * (1 - 2e-4);
             for (int other = 0; other < COSTS; other++) {
                 assert_true(own <= objective(&s, &decisions[other], norm[other], cost, 1, 0));
-                assert_true(own <= objective(&s, &decisions[k], norm[k], cost, 1 + 0.02 * (other - 4), 0.03 * (other % 3 - 1)));
+                assert_true(own <= objective(&s, &decisions[k], norm[k], cost,
+                                             1 + 0.02 * (other - 4), 0.03 * (other % 3 - 1)));
             }
         }
         for (int k = 0; k < COSTS; k++)
@@ -186,6 +212,7 @@ static void converges_for_any_cost(void **state G_GNUC_UNUSED) {
     }
 }
 
-SUITE(SVM, cmocka_unit_test(linear_classifier_agrees_on_each_solver), cmocka_unit_test(kernel_classifier_agrees_with_many_classes),
+SUITE(SVM, cmocka_unit_test(linear_classifier_agrees_on_each_solver),
+      cmocka_unit_test(kernel_classifier_agrees_with_many_classes),
       cmocka_unit_test(regression_agrees), cmocka_unit_test(ohrank_agrees_from_warm_starts),
       cmocka_unit_test(semi_ohrank_solves_equation_21), cmocka_unit_test(converges_for_any_cost));

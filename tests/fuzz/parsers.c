@@ -18,7 +18,8 @@ static fl_status read_from_text(fl_context *ctx, void *source, void *buffer, siz
 static void parse_npy(fl_context *ctx, fl_text text) {
     g_autoptr(GArray) arrays = fl_arrays_new(true);
     size_t size = (size_t)(text.end - text.start);
-    fl_parse_npy(ctx, &(fl_npy_input){"input", read_from_text, &text, size, size % 2}, fl_add_array(arrays, "X"));
+    fl_parse_npy(ctx, &(fl_npy_input){"input", read_from_text, &text, size, size % 2},
+                 fl_add_array(arrays, "X"));
 }
 
 /* A table that is read must have a description for each of its columns. */

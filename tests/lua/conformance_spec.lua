@@ -29,7 +29,8 @@ local function output(model, data)
   if step.predicts(model) then return fl.matrix(model:predict(data)) end
   local made = data | model
   if #made:names() > 0 then return made:matrix() end
-  return model.name == "detect" and made.images.landmarks:fill(-1) or (made | fl.resize() | fl.extract.pixels()):matrix()
+  return model.name == "detect" and made.images.landmarks:fill(-1)
+    or (made | fl.resize() | fl.extract.pixels()):matrix()
 end
 
 local function changed(change)
@@ -44,9 +45,21 @@ local AWKWARD = {
   ["one class"] = people:where(function(row) return row.age == 1 end),
   ["one feature"] = people:with { features = "x1" },
   ["duplicate rows"] = people:take { 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9 },
-  ["identical rows"] = changed(function(rows) for i in ipairs(rows) do rows[i] = rows[1] end end),
-  ["constant and duplicate columns"] = changed(function(rows) for _, row in ipairs(rows) do row[1], row[3] = 7, row[2] end end),
-  ["huge values"] = changed(function(rows) for _, row in ipairs(rows) do row[1] = row[1] * 1e60 end end),
+  ["identical rows"] = changed(function(rows)
+    for i in ipairs(rows) do
+      rows[i] = rows[1]
+    end
+  end),
+  ["constant and duplicate columns"] = changed(function(rows)
+    for _, row in ipairs(rows) do
+      row[1], row[3] = 7, row[2]
+    end
+  end),
+  ["huge values"] = changed(function(rows)
+    for _, row in ipairs(rows) do
+      row[1] = row[1] * 1e60
+    end
+  end),
   ["unlabelled rows"] = people:unlabel { keep = 0.5 },
 }
 
@@ -61,7 +74,9 @@ end
 for _, name in ipairs(util.keys(step.declarations)) do
   local declaration = step.declarations[name]
   local takes_images = declaration.input == "images"
-  local data = not takes_images and people or name:find("^extract") and name ~= "extract.aam" and crops or faces
+  local data = not takes_images and people
+    or (name:find("^extract") and name ~= "extract.aam" or name == "warp") and crops
+    or faces
   if not declaration.fingerprint and (name ~= "detect" or support.has_detector) then
     describe(name, function()
       it("gives the same result from the same seed, and after saving", function()
@@ -79,23 +94,35 @@ for _, name in ipairs(util.keys(step.declarations)) do
       end)
 
       it("names an unknown option, no rows, and the wrong kind of data", function()
-        support.fails(function() construct(name, { unlabeled = false }) end, "fl." .. name, "did you mean 'unlabelled'")
-        if declaration.learns then support.fails(function() construct(name):fit(data:take {}) end, "no rows") end
+        support.fails(
+          function() construct(name, { unlabeled = false }) end,
+          "fl." .. name,
+          "did you mean 'unlabelled'"
+        )
+        if declaration.learns then
+          support.fails(function() construct(name):fit(data:take {}) end, "no rows")
+        end
         if declaration.input ~= "any" then
-          support.fails(function() construct(name):fit(takes_images and people or faces) end, name .. ": it needs")
+          support.fails(
+            function() construct(name):fit(takes_images and people or faces) end,
+            name .. ": it needs"
+          )
         end
       end)
 
       it("prints as the code that makes it", function()
         local code = tostring(construct(name))
-        assert.equal(step.code(construct(name), true), step.code(load("return " .. code, "code", "t", { fl = fl })(), true))
+        assert.equal(
+          step.code(construct(name), true),
+          step.code(load("return " .. code, "code", "t", { fl = fl })(), true)
+        )
         assert.is_truthy(tostring(construct(name):fit(data)):find(name, 1, true))
       end)
 
       if takes_images then
         it("copes with one image, and with a flat one", function()
           answers_or_explains(name, data:take { 1 })
-          answers_or_explains(name, fl.load("flat.pgm") | fl.resize())
+          answers_or_explains(name, fl.load("flat.pgm") | fl.align { width = 24, height = 28 })
         end)
         return
       end
@@ -106,18 +133,31 @@ for _, name in ipairs(util.keys(step.declarations)) do
 
       it("names a missing value, and a wrong count of features", function()
         if name ~= "impute" and name ~= "encode" then
-          local holed = changed(function(rows) for _, row in ipairs(rows) do row[2] = false end end)
-          support.fails(function() output(construct(name):fit(holed), holed) end, "column 'x2'", "fl.impute()")
+          local holed = changed(function(rows)
+            for _, row in ipairs(rows) do
+              row[2] = false
+            end
+          end)
+          support.fails(
+            function() output(construct(name):fit(holed), holed) end,
+            "column 'x2'",
+            "fl.impute()"
+          )
         end
         if declaration.learns then
           local narrow = fl.dataset { features = people:matrix():slice(1, 5, 1, 4) }
-          support.fails(function() output(construct(name):fit(people), narrow) end, "takes 6 features, and the data has 4")
+          support.fails(
+            function() output(construct(name):fit(people), narrow) end,
+            "takes 6 features, and the data has 4"
+          )
         end
       end)
 
       if declaration.nested then
         it("has the same first features for any dims", function()
-          local few, many = output(construct(name, { dims = 1 }):fit(data), data), output(construct(name, { dims = 4 }):fit(data), data)
+          local few, many =
+            output(construct(name, { dims = 1 }):fit(data), data),
+            output(construct(name, { dims = 4 }):fit(data), data)
           support.near(few, many:columns(1), 1e-4)
         end)
       end

@@ -8,17 +8,27 @@ describe("OHRank", function()
   it("predicts only training labels, gaps and all", function()
     local data = people:bin { 20, 45 }
     data = data:with { columns = { age = data:labels() ^ 3 } }
-    assert.same({ 1, 8, 27 }, fl.matrix(fl.train.ohrank():fit(data):predict(data)):distinct():list())
+    assert.same(
+      { 1, 8, 27 },
+      fl.matrix(fl.train.ohrank():fit(data):predict(data)):distinct():list()
+    )
   end)
 
   it("bins a continuous target into 32 levels", function()
     local data = fl.simulate.ordinal { rows = 400 }
-    assert.equal(31, #fl.train.ohrank():fit(data:with { target = "x1" }):scores(data:with { target = "x1" })[1])
+    assert.equal(
+      31,
+      #fl.train.ohrank():fit(data:with { target = "x1" }):scores(data:with { target = "x1" })[1]
+    )
   end)
 
   it("gains from unlabelled rows on two moons", function()
     local train, test = fl.simulate.moons():unlabel { keep = 4 }, fl.simulate.moons { seed = 2 }
-    local result = fl.evaluate(fl.train.ohrank { gamma = 4, C = 100, rho = fl.vary { 0, 100 } }, train, { test = test })
+    local result = fl.evaluate(
+      fl.train.ohrank { gamma = 4, C = 100, rho = fl.vary { 0, 100 } },
+      train,
+      { test = test }
+    )
     assert.is_true(result[1].accuracy < 0.95 and result[2].accuracy > 0.99, tostring(result))
   end)
 
@@ -37,7 +47,8 @@ describe("the SVM", function()
   it("has probabilities that never fall as the score rises, even on two points", function()
     for _, data in ipairs { genders, fl.dataset { features = { { -1 }, { 1 } }, target = { 0, 1 } } } do
       local model = fl.train.svm():fit(data)
-      local chances = fl.matrix(model:probabilities(data)):take(fl.matrix(model:scores(data)):order())
+      local chances = fl.matrix(model:probabilities(data))
+        :take(fl.matrix(model:scores(data)):order())
       assert.is_true((chances:slice(2, #data) - chances:slice(1, #data - 1)):min() >= 0)
     end
   end)
@@ -45,7 +56,9 @@ describe("the SVM", function()
   it("has probabilities that sum to 1 and favour the true class", function()
     local rings = fl.simulate.rings { rows = 150 }
     local labels, right = rings:column("class"), 0
-    for i, chances in ipairs(fl.train.svm { kernel = "rbf", gamma = 1 }:fit(rings):probabilities(rings)) do
+    for i, chances in
+      ipairs(fl.train.svm { kernel = "rbf", gamma = 1 }:fit(rings):probabilities(rings))
+    do
       assert.near(1, chances[1] + chances[2] + chances[3], 1e-12)
       right = right + chances[labels[i]] / #rings
     end
@@ -53,15 +66,22 @@ describe("the SVM", function()
   end)
 
   it("scores the positive class", function()
-    local usual, turned = fl.train.svm():fit(genders), fl.train.svm():fit(genders:with { positive = "F" })
+    local usual, turned =
+      fl.train.svm():fit(genders), fl.train.svm():fit(genders:with { positive = "F" })
     support.near(-fl.matrix(usual:scores(genders)), turned:scores(genders), 1e-9)
     support.near(1 - fl.matrix(usual:probabilities(genders)), turned:probabilities(genders), 1e-9)
   end)
 
   it("weighs a class as if its rows were repeated", function()
     local rows = fl.range(1, #genders)
-    for i, gender in ipairs(genders:column("gender")) do rows[#rows + 1] = gender == "F" and i or nil end
-    support.near(fl.train.svm():fit(genders:take(rows)):scores(genders), fl.train.svm { weights = { F = 2 } }:fit(genders):scores(genders), 1e-3)
+    for i, gender in ipairs(genders:column("gender")) do
+      rows[#rows + 1] = gender == "F" and i or nil
+    end
+    support.near(
+      fl.train.svm():fit(genders:take(rows)):scores(genders),
+      fl.train.svm { weights = { F = 2 } }:fit(genders):scores(genders),
+      1e-3
+    )
   end)
 end)
 
@@ -76,16 +96,42 @@ describe("ridge regression", function()
   end)
 end)
 
+describe("the least-squares ranker", function()
+  it("is a ridge regression on each threshold's ramp", function()
+    local data = people:bin { 20, 30, 45 }
+    local scores = fl.matrix(fl.train.lsrank { softness = 0.6 }:fit(data):scores(data))
+    for k = 1, 3 do
+      local away = data:labels() - (k + 0.5)
+      local ramp = data:with {
+        columns = { age = (away / away:abs():quantile(0.6)):at_least(-1):at_most(1) },
+        kind = "ordinal",
+      }
+      support.near(
+        fl.train.ridge { ridge = 0.1, kernel = "rbf" }:fit(ramp):predict(ramp),
+        scores:columns(k),
+        1e-9
+      )
+    end
+  end)
+end)
+
 describe("projections", function()
   local function unit(scores) return ((scores - scores:mean()) / scores:std()):abs() end
 
-  it("PCA gives uncorrelated scores whose variances are its eigenvalues, down to tiny ones", function()
-    local spread = fl.dataset { features = (people:matrix() * { { 1, 1e-1, 1e-2, 1e-4, 1e-5 } }):dot(people:matrix():slice(1, 5)) + 100 }
-    local model = fl.project.pca():fit(spread)
-    local scores = (spread | model):matrix() / fl.matrix({ model.eigenvalues }):sqrt()
-    local identity = fl.matrix(fl.range(1, 5)):eq { fl.range(1, 5) }
-    support.near(identity, scores:transpose():dot(scores) / (#spread - 1), 1e-4)
-  end)
+  it(
+    "PCA gives uncorrelated scores whose variances are its eigenvalues, down to tiny ones",
+    function()
+      local spread = fl.dataset {
+        features = (people:matrix() * { { 1, 1e-1, 1e-2, 1e-4, 1e-5 } }):dot(
+          people:matrix():slice(1, 5)
+        ) + 100,
+      }
+      local model = fl.project.pca():fit(spread)
+      local scores = (spread | model):matrix() / fl.matrix({ model.eigenvalues }):sqrt()
+      local identity = fl.matrix(fl.range(1, 5)):eq { fl.range(1, 5) }
+      support.near(identity, scores:transpose():dot(scores) / (#spread - 1), 1e-4)
+    end
+  )
 
   it("LDA works on x = y = 0, 1, 1, and with more features than rows", function()
     local data = fl.dataset { features = { { 0 }, { 1 }, { 1 } }, target = { 0, 1, 1 } }
@@ -96,7 +142,11 @@ describe("projections", function()
 
   it("linear KCCA without a ridge is least squares, for one label", function()
     local fitted = fl.matrix(fl.train.ridge { ridge = 0 }:fit(people):predict(people))
-    support.near(unit(fitted), (people | fl.project.kcca { kernel = "linear", ridge = 0 }):matrix():abs(), 1e-8)
+    support.near(
+      unit(fitted),
+      (people | fl.project.kcca { kernel = "linear", ridge = 0 }):matrix():abs(),
+      1e-8
+    )
   end)
 
   it("linear KPLS is NIPALS", function()
@@ -110,9 +160,12 @@ describe("projections", function()
     end
   end)
 
-  it("take several label columns", function()
-    assert.equal(2, #fl.project.kcca { targets = { "age", "gender" } }:fit(people).eigenvalues)
-  end)
+  it(
+    "take several label columns",
+    function()
+      assert.equal(2, #fl.project.kcca { targets = { "age", "gender" } }:fit(people).eigenvalues)
+    end
+  )
 
   it("KPCA's fit and transform agree where eigenvalues vanish", function()
     local data = fl.dataset { features = { { 1, 1 }, { 0, 0 }, { 1, 1 }, { 0, 1e-9 } } }
@@ -122,7 +175,8 @@ describe("projections", function()
   end)
 
   it("say when fewer components exist than were asked for", function()
-    local _, _, errors = support.facelab([[-e 'fl.project.klda{dims = 100}:fit(fl.simulate.rings{rows = 30})']])
+    local _, _, errors =
+      support.facelab([[-e 'fl.project.klda{dims = 100}:fit(fl.simulate.rings{rows = 30})']])
     support.contains(errors, "dims = 100 was asked for, and only 2 exist")
   end)
 end)
@@ -130,14 +184,17 @@ end)
 describe("combinations", function()
   it("fuse is the weighted mean", function()
     local a, b = fl.train.ohrank(), fl.train.ridge()
-    local wanted = fl.matrix(a:fit(people):predict(people)) * 0.7 + fl.matrix(b:fit(people):predict(people)) * 0.3
+    local wanted = fl.matrix(a:fit(people):predict(people)) * 0.7
+      + fl.matrix(b:fit(people):predict(people)) * 0.3
     support.near(wanted, fl.fuse { a, b, weights = { 7, 3 } }:fit(people):predict(people), 1e-9)
   end)
 
   it("an ensemble gives its members' median, or their majority", function()
     local function answers(data)
       local model, each = fl.ensemble(fl.train.ohrank(), { members = 3, size = 20 }):fit(data), {}
-      for k, member in ipairs(model.state.parts) do each[k] = member:predict(data) end
+      for k, member in ipairs(model.state.parts) do
+        each[k] = member:predict(data)
+      end
       support.near(fl.matrix(each):median():transpose(), model:predict(data), 0)
       assert.are_not.same(each[1], each[2])
     end
@@ -149,6 +206,10 @@ describe("combinations", function()
     local both = people | fl.concat { fl.scale(), fl.sqrt() }
     assert.same({ "x5", "2:x1" }, { both:names()[5], both:names()[6] })
     support.near((people | fl.sqrt()):matrix(), both:matrix():slice(1, #people, 6), 0)
+    local variances = (people | fl.concat { fl.scale(), fl.sqrt(), weights = { 1, 3 } })
+      :matrix()
+      :std() ^ 2
+    support.near({ 0.25, 0.75 }, variances:reshape(2, 5):dot { 1, 1, 1, 1, 1 }, 1e-12)
   end)
 end)
 
@@ -170,14 +231,27 @@ describe("a step of the user's own", function()
     assert.near(result.baseline.mae, result.mae, 0.1)
     fl.save(model, "own.flab")
     assert.same(model:predict(people), fl.load("own.flab"):predict(people))
-    support.contains(select(3, support.facelab([[-e 'fl.load "own.flab"']])), "'train.quantile' is not defined")
-    support.contains(select(2, support.facelab([[-e 'help(fl.define{name = "select.x", summary = "Mine.", fit = print})']])), "Mine.")
+    support.contains(
+      select(3, support.facelab([[-e 'fl.load "own.flab"']])),
+      "'train.quantile' is not defined"
+    )
+    support.contains(
+      select(
+        2,
+        support.facelab([[-e 'help(fl.define{name = "select.x", summary = "Mine.", fit = print})']])
+      ),
+      "Mine."
+    )
   end)
 
   it("may select or project", function()
-    local selector = fl.define { name = "select.last", fit = function(data) return fl.range(1, #data:names()) end }
+    local selector =
+      fl.define { name = "select.last", fit = function(data) return fl.range(1, #data:names()) end }
     assert.same({ "x5", "x4" }, selector { dims = 2 }:fit(people).names)
     fl.define { name = "project.short", fit = function() end, apply = function() return { 1, 2 } end }
-    support.fails(function() return people | fl.project.short() end, "project.short: apply must give 120 values")
+    support.fails(
+      function() return people | fl.project.short() end,
+      "project.short: apply must give 120 values"
+    )
   end)
 end)

@@ -3,7 +3,10 @@ local support = require "support"
 
 local people = fl.simulate.ordinal { rows = 60, features = 6 }:bin { 20, 40 }
 local dims = fl.vary { 2, 4, 6 }
-local curves = fl.evaluate({ LAR = fl.select.lar { dims = dims } | fl.train.ohrank(), all = fl.train.ridge() }, people)
+local curves = fl.evaluate(
+  { LAR = fl.select.lar { dims = dims } | fl.train.ohrank(), all = fl.train.ridge() },
+  people
+)
 local moons = fl.simulate.moons { rows = 60 }
 
 -- What is drawn, as SVG and as text.
@@ -19,7 +22,10 @@ end
 
 describe("each kind of plot is labelled, as a picture and as text:", function()
   local crops = fl.simulate.faces { subjects = 3, each = 4 } | fl.align()
-  local grid = fl.evaluate(fl.select.lar { dims = dims } | fl.train.ridge { ridge = fl.vary { 1, 100 } }, people)
+  local grid = fl.evaluate(
+    fl.select.lar { dims = dims } | fl.train.ridge { ridge = fl.vary { 1, 100 } },
+    people
+  )
   for name, case in pairs {
     curve = { curves, {}, "MAE (age groups)", "LAR", "all" },
     bars = { curves, { kind = "bars" }, "LAR, dims = 4", ("%.3f"):format(curves[1].mae) },
@@ -34,10 +40,19 @@ describe("each kind of plot is labelled, as a picture and as text:", function()
     graph = { people | fl.graph(), {}, "pca1" },
     histogram = { people, { x = "gender" }, "gender", "rows" },
     spectrum = { fl.project.pca():fit(people), {}, "eigenvalue" },
-    locations = { (fl.extract.hog() | fl.select.fisher { dims = 5 }):fit(crops), {}, "5 selected features" },
+    locations = {
+      (fl.extract.hog() | fl.select.fisher { dims = 5 }):fit(crops),
+      {},
+      "5 selected features",
+    },
     lists = { { up = { 1, 2, 3 }, down = { 3, false, 1 } }, {}, "up", "down" },
     ["named bars"] = { { small = 1, large = 5 }, { kind = "bars" }, "large" },
-    panels = { { fl.panel(moons, { title = "First" }), fl.panel(curves, { title = "Second" }) }, {}, "First", "Second" },
+    panels = {
+      { fl.panel(moons, { title = "First" }), fl.panel(curves, { title = "Second" }) },
+      {},
+      "First",
+      "Second",
+    },
   } do
     it(name, function()
       local svg, text = drawn(case[1], case[2])
@@ -57,34 +72,62 @@ end)
 
 describe("a plot", function()
   it("goes to PNG, PDF and a script that stands alone", function()
-    for _, extension in ipairs { "png", "pdf", "gp" } do fl.plot(math.sin, { file = "sine." .. extension }) end
-    assert.same({ "\137PNG", "%PDF" }, { support.read("sine.png"):sub(1, 4), support.read("sine.pdf"):sub(1, 4) })
-    assert.equal(support.read("sine.png") .. "\n", (select(2, support.shell("gnuplot sine.gp; echo"))))
+    for _, extension in ipairs { "png", "pdf", "gp" } do
+      fl.plot(math.sin, { file = "sine." .. extension })
+    end
+    assert.same(
+      { "\137PNG", "%PDF" },
+      { support.read("sine.png"):sub(1, 4), support.read("sine.pdf"):sub(1, 4) }
+    )
+    assert.equal(
+      support.read("sine.png") .. "\n",
+      (select(2, support.shell("gnuplot sine.gp; echo")))
+    )
   end)
 
   it("speaks each terminal's image protocol", function()
     for terminal, opening in pairs { sixel = "\27P", kitty = "\27_Ga=T", iterm = "\27]1337;File=" } do
-      support.contains(select(2, support.shell(("FACELAB_TERMINAL=%s %s -e 'fl.plot{1, 2}'"):format(terminal, support.program))), opening)
+      support.contains(
+        select(
+          2,
+          support.shell(
+            ("FACELAB_TERMINAL=%s %s -e 'fl.plot{1, 2}'"):format(terminal, support.program)
+          )
+        ),
+        opening
+      )
     end
   end)
 
   it("keeps titles, labels and file names as text", function()
     local nasty = "`touch ran` \"; system 'touch ran'\nEND face_id @x 100%s \\ é"
-    fl.plot({ [nasty] = 2, ["5%s `id`"] = 1 }, { kind = "bars", title = nasty, xlabel = nasty, file = "|touch ran.svg" })
-    assert.equal(2, select(2, support.read("|touch ran.svg"):gsub("END face_id @x 100%%s \\ é", "")))
+    fl.plot(
+      { [nasty] = 2, ["5%s `id`"] = 1 },
+      { kind = "bars", title = nasty, xlabel = nasty, file = "|touch ran.svg" }
+    )
+    assert.equal(
+      2,
+      select(2, support.read("|touch ran.svg"):gsub("END face_id @x 100%%s \\ é", ""))
+    )
     support.contains(support.read("|touch ran.svg"), "5%s `id`")
     assert.is_false(support.exists("ran") or support.exists("ran.svg"))
   end)
 
   it("passes on gnuplot's error, and leaves the old file", function()
     support.write("old.png", "precious")
-    support.fails(function() fl.gnuplot("plot nonsense(x)", { file = "old.png" }) end, "gnuplot", "undefined function: nonsense")
+    support.fails(
+      function() fl.gnuplot("plot nonsense(x)", { file = "old.png" }) end,
+      "gnuplot",
+      "undefined function: nonsense"
+    )
     assert.equal("precious", support.read("old.png"))
     support.fails(function() fl.plot(curves, { kind = "curves" }) end, "did you mean 'curve'")
   end)
 
   it("says what to install if gnuplot is missing", function()
-    local status, output, errors = support.shell("PATH=/nowhere " .. support.program .. " -e 'print(#fl.simulate.moons()) fl.plot{1}'")
+    local status, output, errors = support.shell(
+      "PATH=/nowhere " .. support.program .. " -e 'print(#fl.simulate.moons()) fl.plot{1}'"
+    )
     assert.same({ 1, "400\n" }, { status, output })
     support.contains(errors, "gnuplot-nox")
   end)

@@ -4,7 +4,9 @@ local support = require "support"
 local TMUX = "tmux -u -S tmux.socket -f /dev/null "
 
 local function tmux(command) return (select(2, support.shell(TMUX .. command .. "; echo"))) end
-local function screen(flags) return (tmux("capture-pane -p -J -S -200 " .. (flags or "")):gsub("%s+$", "")) end
+local function screen(flags)
+  return (tmux("capture-pane -p -J -S -200 " .. (flags or "")):gsub("%s+$", ""))
+end
 local function press(keys) tmux("send-keys " .. keys) end
 local function type_(text) tmux("send-keys -l " .. support.quote((text:gsub(";$", "\\;")))) end
 
@@ -33,7 +35,11 @@ local function enter(line)
 end
 
 local function start(environment)
-  tmux(("new-session -d -x 80 -y 24 %s"):format(support.quote(("env LANG=C.UTF-8 PAGER=cat %s %s"):format(environment or "", support.program))))
+  tmux(
+    ("new-session -d -x 80 -y 24 %s"):format(
+      support.quote(("env LANG=C.UTF-8 PAGER=cat %s %s"):format(environment or "", support.program))
+    )
+  )
   return await("fl>$")
 end
 
@@ -68,7 +74,12 @@ describe("the prompt", function()
 
   it("never floods", function()
     enter("t = {} t.t = t for i = 1, 1e5 do t[i] = {i} end")
-    for _, line in ipairs { "t", "fl.simulate.ordinal{features = 500}", "fl.simulate.ordinal{features = 500}:matrix()", "('x'):rep(1e6)" } do
+    for _, line in ipairs {
+      "t",
+      "fl.simulate.ordinal{features = 500}",
+      "fl.simulate.ordinal{features = 500}:matrix()",
+      "('x'):rep(1e6)",
+    } do
       local output = enter(line)
       assert.is_true(#output < 2500 and select(2, output:gsub("\n", "")) < 25, output)
       assert.is_truthy(output:find("not shown") or output:find("%d+ more"), output)
@@ -77,7 +88,9 @@ describe("the prompt", function()
 
   it("completes names, options, columns and paths, without running code", function()
     support.write("unusual.csv", "")
-    enter("data = fl.simulate.ordinal() trap = setmetatable({}, {__index = function() os.exit(1) end})")
+    enter(
+      "data = fl.simulate.ordinal() trap = setmetatable({}, {__index = function() os.exit(1) end})"
+    )
     for typed, completed in pairs {
       ["fl.select.ran"] = "fl.select.rankboost",
       ["data:desc"] = "data:describe",
@@ -124,7 +137,10 @@ describe("the prompt", function()
   end)
 
   it("takes a paste with prompts and output in it", function()
-    support.write("paste.txt", "fl> a = 20\nfl> function twice(x)\n..>   return 2 * x\n..> end\nfl> twice(a)\n40\nfl> twice(a) + 2")
+    support.write(
+      "paste.txt",
+      "fl> a = 20\nfl> function twice(x)\n..>   return 2 * x\n..> end\nfl> twice(a)\n40\nfl> twice(a) + 2"
+    )
     tmux("load-buffer paste.txt")
     tmux("paste-buffer -p")
     press("Enter")
@@ -145,7 +161,18 @@ describe("the prompt", function()
   end)
 
   it("saves a script that replays", function()
-    for _, line in ipairs { "local n = 3", "nonsense()", "p = fl.scale()", "| fl.sqrt()", "n * 2", "?scale", "print(_ + 1)", "save_script 'replay.lua'" } do enter(line) end
+    for _, line in ipairs {
+      "local n = 3",
+      "nonsense()",
+      "p = fl.scale()",
+      "| fl.sqrt()",
+      "n * 2",
+      "?scale",
+      "print(_ + 1)",
+      "save_script 'replay.lua'",
+    } do
+      enter(line)
+    end
     assert.same({ 0, "fl.scale() | fl.sqrt()\n6\n7\n", "" }, { support.facelab("replay.lua") })
   end)
 

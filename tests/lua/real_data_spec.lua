@@ -5,34 +5,51 @@ local support = require "support"
 local function with(name, description, test)
   it(description, function()
     if not support.real(name) then return pending("there is no " .. name .. " in FACELAB_DATA") end
-    if support.sanitized and not name:find("/") then return pending("it is slow under the sanitizers") end
+    if support.sanitized and not name:find("/") then
+      return pending("it is slow under the sanitizers")
+    end
     return test(support.real(name))
   end)
 end
 
 describe("on real data", function()
   with("fgnet", "PLO's MAE on FG-NET is at most 1.15 groups", function(path)
-    local pipeline = fl.align() | fl.extract.bif() | fl.scale() | fl.select.plo() | fl.train.ohrank()
+    local pipeline = fl.align()
+      | fl.extract.bif()
+      | fl.scale()
+      | fl.select.plo()
+      | fl.train.ohrank()
     local result = fl.evaluate(pipeline, fl.load(path):bin(fl.range(5, 50, 5)))
     assert.same({ 1002, true }, { result.n, result.mae <= 1.15 })
   end)
 
-  with("fgnet", "the detector finds FG-NET's eyes, and a model trained on its landmark files takes a bare photograph", function(path)
-    if not support.has_detector then return pending("built without dlib") end
-    local photos = fl.load(path):sample(100)
-    local marked, found = photos.images.landmarks, (photos | fl.detect()).images.landmarks
-    local mean = fl.matrix(fl.range(1, 6)) * 0 + 1 / 6
-    local miss = (found:columns(fl.range(73, 83, 2)):dot(mean) - marked:columns(63)) / (marked:columns(73) - marked:columns(63))
-    assert.is_true(miss:abs():lt(0.1):sum() >= 94)
-    local bare = fl.load(support.write("bare/photo.jpg", support.read(photos.images.items[1])))
-    local model = (fl.align() | fl.extract.hog() | fl.train.ridge()):fit(photos)
-    assert.near(model:predict(photos)[1], model:predict(bare)[1], 8)
-    support.fails(function() (fl.extract.aam() | fl.train.ridge()):fit(photos):predict(bare) end, "train with fl.detect() first")
-  end)
+  with(
+    "fgnet",
+    "the detector finds FG-NET's eyes, and a model trained on its landmark files takes a bare photograph",
+    function(path)
+      if not support.has_detector then return pending("built without dlib") end
+      local photos = fl.load(path):sample(100)
+      local marked, found = photos.images.landmarks, (photos | fl.detect()).images.landmarks
+      local mean = fl.matrix(fl.range(1, 6)) * 0 + 1 / 6
+      local miss = (found:columns(fl.range(73, 83, 2)):dot(mean) - marked:columns(63))
+        / (marked:columns(73) - marked:columns(63))
+      assert.is_true(miss:abs():lt(0.1):sum() >= 94)
+      local bare = fl.load(support.write("bare/photo.jpg", support.read(photos.images.items[1])))
+      local model = (fl.align() | fl.extract.hog() | fl.train.ridge()):fit(photos)
+      assert.near(model:predict(photos)[1], model:predict(bare)[1], 8)
+      support.fails(
+        function() (fl.extract.aam() | fl.train.ridge()):fit(photos):predict(bare) end,
+        "train with fl.detect() first"
+      )
+    end
+  )
 
   with("utkface", "KLDA tells gender on UTKFace", function(path)
     local faces = fl.load(path, { target = "gender" }):sample(3000) | fl.resize() | fl.extract.lbp()
-    assert.is_true(fl.evaluate(fl.scale() | fl.project.klda() | fl.train.svm(), faces, { folds = 2 }).accuracy > 0.8)
+    assert.is_true(
+      fl.evaluate(fl.scale() | fl.project.klda() | fl.train.svm(), faces, { folds = 2 }).accuracy
+        > 0.8
+    )
   end)
 
   with("orca/train_pyrim10.0", "text, ARFF and LIBSVM files of one data set agree", function(path)

@@ -7,14 +7,21 @@ local smooth = fl.simulate.ordinal { rows = 45, features = 12, noise = 2 }:bin {
 -- Counts, mostly zeros, with a constant and a twin among them.
 local function tied()
   local rows = (smooth:matrix() / 2):round():at_least(0):rows()
-  for _, row in ipairs(rows) do row[4], row[9] = 1, row[2] end
-  return fl.dataset { features = rows, target = smooth:column("age"), subject = smooth:column("subject") }
+  for _, row in ipairs(rows) do
+    row[4], row[9] = 1, row[2]
+  end
+  return fl.dataset {
+    features = rows,
+    target = smooth:column("age"),
+    subject = smooth:column("subject"),
+  }
 end
 
 local function check(name, data, dims, options, extra)
   options = options or {}
   options.dims = dims
-  local wanted = literal[name](data:matrix():transpose():rows(), data:column(data.target), dims, extra)
+  local wanted =
+    literal[name](data:matrix():transpose():rows(), data:column(data.target), dims, extra)
   assert.same(wanted, fl.select[name](options):fit(data).selected)
 end
 
@@ -31,7 +38,12 @@ describe("a selector picks what its literal definition does:", function()
   it("PLO with other weights, and each ablation", function()
     check("plo", tied(), 12, { eta = 0.5, lambda = 2 }, { 1, 0.5, 1, 2 })
     for variant, weights in pairs {
-      PL = { 1, 0, 0, 0 }, PO = { 0, 1, 0, 0 }, POL = { 1, 10, 0, 0 }, RL = { 0, 0, 1, 0 }, RO = { 0, 0, 0, 1 }, ROL = { 0, 0, 1, 10 },
+      PL = { 1, 0, 0, 0 },
+      PO = { 0, 1, 0, 0 },
+      POL = { 1, 10, 0, 0 },
+      RL = { 0, 0, 1, 0 },
+      RO = { 0, 0, 0, 1 },
+      ROL = { 0, 0, 1, 10 },
     } do
       check("plo", smooth, 8, { variant = variant }, weights)
     end
@@ -43,15 +55,26 @@ describe("a selector picks what its literal definition does:", function()
     check("rankboost", smooth:with { columns = { subject = smooth:column("age") } }, 4)
   end)
 
-  it("LAR, past its first batch of products", function() check("lar", fl.simulate.ordinal { rows = 60, features = 80 }, 40) end)
+  it(
+    "LAR, past its first batch of products",
+    function() check("lar", fl.simulate.ordinal { rows = 60, features = 80 }, 40) end
+  )
 end)
 
 describe("selectors", function()
   it("rank a feature equal to the label first", function()
     local rows, labels = smooth:matrix():rows(), smooth:column("age")
-    for i, row in ipairs(rows) do row[7] = labels[i] end
+    for i, row in ipairs(rows) do
+      row[7] = labels[i]
+    end
     for _, name in ipairs { "plo", "fisher", "lar", "mrmr", "fsed" } do
-      assert.equal(7, fl.select[name] { dims = 1 }:fit(fl.dataset { features = rows, target = labels }).selected[1], name)
+      assert.equal(
+        7,
+        fl.select
+          [name] { dims = 1 }
+          :fit(fl.dataset { features = rows, target = labels }).selected[1],
+        name
+      )
     end
   end)
 
@@ -63,38 +86,58 @@ describe("selectors", function()
   it("ignore unlabelled rows when told to", function()
     local some = smooth:unlabel { keep = 0.6 }
     local labelled = some:where(function(row) return row.age end)
-    assert.same(fl.select.plo():fit(labelled).merits, fl.select.plo { unlabelled = false }:fit(some).merits)
+    assert.same(
+      fl.select.plo():fit(labelled).merits,
+      fl.select.plo { unlabelled = false }:fit(some).merits
+    )
   end)
 
   it("show rank, index, name and score", function()
     local model = fl.select.fisher { dims = 2 }:fit(smooth)
-    assert.matches("rank +index +name +score.*\n +1 +" .. model.selected[1] .. " +" .. model.names[1], tostring(model))
+    assert.matches(
+      "rank +index +name +score.*\n +1 +" .. model.selected[1] .. " +" .. model.names[1],
+      tostring(model)
+    )
   end)
 
   it("refuse classes that have no order", function()
-    support.fails(function() fl.select.plo():fit(fl.simulate.rings()) end, "needs an ordinal target", 'kind = "ordinal"')
+    support.fails(
+      function() fl.select.plo():fit(fl.simulate.rings()) end,
+      "needs an ordinal target",
+      'kind = "ordinal"'
+    )
   end)
 end)
 
 describe("the graph", function()
-  it("joins everything when k reaches the row count", function()
-    assert.equal(10, #(smooth:take { 1, 2, 3, 4, 5 } | fl.graph { k = 5 }).graph)
-  end)
+  it(
+    "joins everything when k reaches the row count",
+    function() assert.equal(10, #(smooth:take { 1, 2, 3, 4, 5 } | fl.graph { k = 5 }).graph) end
+  )
 
   it("joins seven equal rows to each other, never to themselves", function()
     local edges = (smooth:take { 1, 1, 1, 1, 1, 1, 1 } | fl.graph { k = 3 }).graph.edges
-    assert.same({ { 1, 2, 1 }, { 1, 3, 1 }, { 1, 4, 1 }, { 2, 3, 1 }, { 2, 4, 1 }, { 3, 4, 1 } }, edges:rows())
+    assert.same(
+      { { 1, 2, 1 }, { 1, 3, 1 }, { 1, 4, 1 }, { 2, 3, 1 }, { 2, 4, 1 }, { 3, 4, 1 } },
+      edges:rows()
+    )
   end)
 
   it("is used by the next step, and dropped when rows or features change", function()
     local joined = smooth | fl.graph { k = 3 }
-    assert.same(fl.select.laplacian { graph = fl.graph { k = 3 } }:fit(smooth).merits, fl.select.laplacian():fit(joined).merits)
+    assert.same(
+      fl.select.laplacian { graph = fl.graph { k = 3 } }:fit(smooth).merits,
+      fl.select.laplacian():fit(joined).merits
+    )
     assert.is_nil(joined:take { 1, 2 }.graph)
     assert.is_nil((joined | fl.scale()).graph)
   end)
 
   it("can be built on the features before selection", function()
     local reduced = smooth | fl.select.fisher { dims = 2 } | fl.scale()
-    assert.same((smooth | fl.graph()).graph.edges:rows(), (reduced | fl.graph { on = "source" }).graph.edges:rows())
+    assert.same(
+      (smooth | fl.graph()).graph.edges:rows(),
+      (reduced | fl.graph { on = "source" }).graph.edges:rows()
+    )
   end)
 end)

@@ -20,7 +20,9 @@ function support.shell(command, input)
   return tonumber(status), text, errors
 end
 
-function support.facelab(arguments, input) return support.shell(support.program .. " " .. arguments, input) end
+function support.facelab(arguments, input)
+  return support.shell(support.program .. " " .. arguments, input)
+end
 
 function support.write(path, text)
   if path:find("/") then core.make_folder(path:match("^(.*)/")) end
@@ -50,7 +52,9 @@ function support.fails(action, ...)
   return message
 end
 
-function support.contains(text, part) assert.is_truthy(text:find(part, 1, true), ("%q is not in:\n%s"):format(part, text)) end
+function support.contains(text, part)
+  assert.is_truthy(text:find(part, 1, true), ("%q is not in:\n%s"):format(part, text))
+end
 
 -- Lists, nested lists or matrices.
 function support.near(wanted, got, tolerance)
@@ -64,23 +68,36 @@ end
 -- A binary PGM whose pixel at (x, y), counted from 0, is shade(x, y).
 function support.pgm(width, height, shade)
   local bytes = {}
-  for k = 0, width * height - 1 do bytes[k + 1] = string.char(shade(k % width, k // width)) end
+  for k = 0, width * height - 1 do
+    bytes[k + 1] = string.char(shade(k % width, k // width))
+  end
   return ("P5\n%d %d\n255\n"):format(width, height) .. table.concat(bytes)
 end
 
 function support.pts(points)
   local lines = {}
-  for k = 1, #points, 2 do lines[#lines + 1] = points[k] .. " " .. points[k + 1] .. "\n" end
+  for k = 1, #points, 2 do
+    lines[#lines + 1] = points[k] .. " " .. points[k + 1] .. "\n"
+  end
   return ("version: 1\nn_points: %d\n{\n%s}\n"):format(#lines, table.concat(lines))
 end
 
 -- Writes simulated faces as files, named by name(subject, age, gender, row).
 function support.write_faces(faces, folder, name, points_folder)
-  local subjects, ages, genders = faces:column("subject"), faces:column("age"), faces:column("gender")
+  local subjects, ages, genders =
+    faces:column("subject"), faces:column("age"), faces:column("gender")
   for i, pixels in ipairs(faces.images.items) do
     local stem = name(subjects[i], ages[i], genders[i], i)
-    support.write(("%s/%s.pgm"):format(folder, stem), ("P5\n%d %d\n255\n"):format(faces.images.width, faces.images.height) .. pixels)
-    if points_folder then support.write(("%s/%s.pts"):format(points_folder, stem:lower()), support.pts(faces.images.landmarks:row(i))) end
+    support.write(
+      ("%s/%s.pgm"):format(folder, stem),
+      ("P5\n%d %d\n255\n"):format(faces.images.width, faces.images.height) .. pixels
+    )
+    if points_folder then
+      support.write(
+        ("%s/%s.pts"):format(points_folder, stem:lower()),
+        support.pts(faces.images.landmarks:row(i))
+      )
+    end
   end
 end
 

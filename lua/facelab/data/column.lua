@@ -40,14 +40,23 @@ end
 ---@return Column
 function column.new(name, list, count)
   if (types.of(list) ~= "matrix" and type(list) ~= "table") or #list ~= count then
-    util.fail("the column '%s' must be a list of %s, one for each row", name, util.count(count, "value"))
+    util.fail(
+      "the column '%s' must be a list of %s, one for each row",
+      name,
+      util.count(count, "value")
+    )
   end
   if types.of(list) == "matrix" then return { name = name, values = list:columns(1) } end
   for i = 1, count do
     local kind = type(list[i])
     if kind == "string" then return of_texts(name, list, count) end
     if kind ~= "number" and list[i] ~= false then
-      util.fail("the column '%s' has %s in row %d; use numbers or text, and false for a missing value", name, types.describe(list[i]), i)
+      util.fail(
+        "the column '%s' has %s in row %d; use numbers or text, and false for a missing value",
+        name,
+        types.describe(list[i]),
+        i
+      )
     end
   end
   return { name = name, values = core.matrix(list) }
@@ -64,9 +73,7 @@ end
 ---@param self {levels: string[]?}
 ---@param values Matrix
 ---@return any[]
-function column.spell(self, values)
-  return core.list(values, self.levels)
-end
+function column.spell(self, values) return core.list(values, self.levels) end
 
 ---The same column over other levels. `rename` gives each old level's new spelling.
 ---@param self Column
@@ -75,7 +82,10 @@ end
 ---@return Column
 function column.relevel(self, levels, rename)
   local place = util.positions(levels)
-  local codes = util.map(self.levels, function(level) return place[rename and rename[level] or level] or false end)
+  local codes = util.map(
+    self.levels,
+    function(level) return place[rename and rename[level] or level] or false end
+  )
   return util.copy(self, { values = core.gather_rows(codes, self.values), levels = levels })
 end
 
@@ -92,7 +102,11 @@ end
 function column.as_text(self)
   if self.levels then return self end
   local values, labels = column.distinct(self)
-  return { name = self.name, values = core.match(self.values, values), levels = util.map(labels, util.exact) }
+  return {
+    name = self.name,
+    values = core.match(self.values, values),
+    levels = util.map(labels, util.exact),
+  }
 end
 
 ---The column's values in the numbering of another, matched by spelling. Unknown texts are numbered on from there.
@@ -103,7 +117,10 @@ end
 function column.in_terms_of(self, other)
   if not other.levels and not self.levels then return self.values end
   if not other.levels then
-    return core.gather_rows(util.map(self.levels, function(level) return tonumber(level) or math.huge end), self.values)
+    return core.gather_rows(
+      util.map(self.levels, function(level) return tonumber(level) or math.huge end),
+      self.values
+    )
   end
   self = column.as_text(self)
   local levels = util.unique(util.join(other.levels, self.levels))
@@ -126,9 +143,7 @@ end
 ---@param values Matrix
 ---@param among Matrix
 ---@return Matrix
-function column.indicators(values, among)
-  return values:eq(among:transpose())
-end
+function column.indicators(values, among) return values:eq(among:transpose()) end
 
 ---For each of `among`, how often it occurs.
 ---@param values Matrix
@@ -141,8 +156,6 @@ end
 ---@param name string
 ---@param count integer
 ---@return Column
-function column.empty(name, count)
-  return { name = name, values = matrix.missing(count) }
-end
+function column.empty(name, count) return { name = name, values = matrix.missing(count) } end
 
 return column

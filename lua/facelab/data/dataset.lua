@@ -41,7 +41,10 @@ local dataset = { methods = Dataset }
 function metatable.__len(data) return data.rows end
 
 function metatable.__newindex(_, key)
-  util.fail("a dataset cannot be changed; data:with{...} makes a new one (while setting '%s')", tostring(key))
+  util.fail(
+    "a dataset cannot be changed; data:with{...} makes a new one (while setting '%s')",
+    tostring(key)
+  )
 end
 
 ---One number for several numbers and texts.
@@ -61,7 +64,9 @@ end
 ---@return Dataset
 function dataset.derive(data, changes)
   local copy = util.copy(data)
-  for field, value in pairs(changes) do copy[field] = value or nil end
+  for field, value in pairs(changes) do
+    copy[field] = value or nil
+  end
   return setmetatable(copy, metatable)
 end
 
@@ -72,7 +77,8 @@ function dataset.new(fields)
   local rows = fields.features and #fields.features or #fields.images.items
   local features = fields.features or core.filled(rows, 0, 0)
   local twins = fields.twins or core.hash_rows(features)
-  local content = dataset.key(twins, table.unpack(util.pluck(util.slice(fields.columns, 1, 50), "values")))
+  local content =
+    dataset.key(twins, table.unpack(util.pluck(util.slice(fields.columns, 1, 50), "values")))
   local ids = fields.ids or core.hash_rows(matrix.range(1, rows), content)
   return dataset.derive(fields, {
     rows = rows,
@@ -81,7 +87,12 @@ function dataset.new(fields)
     ids = ids,
     twins = (fields.twins or features:width() > 0) and twins or ids,
     lineage = {},
-    key = dataset.key(ids, content, table.concat(fields.feature_names or {}, "\0"), fields.images and fields.images.landmarks),
+    key = dataset.key(
+      ids,
+      content,
+      table.concat(fields.feature_names or {}, "\0"),
+      fields.images and fields.images.landmarks
+    ),
   })
 end
 
@@ -122,7 +133,8 @@ function dataset.take(data, rows)
   return dataset.derive(taken, {
     rows = #rows,
     columns = util.map(data.columns, function(each) return column.take(each, rows) end),
-    key = data.whole and dataset.key(data.whole.key, taken.positions) or dataset.key(data.key, rows),
+    key = data.whole and dataset.key(data.whole.key, taken.positions)
+      or dataset.key(data.key, rows),
     graph = false,
   })
 end
@@ -132,7 +144,9 @@ end
 ---@param rows Matrix
 ---@return Dataset
 function dataset.part(data, rows)
-  if not data.whole then data = dataset.derive(data, { whole = data, positions = matrix.range(1, #data) }) end
+  if not data.whole then
+    data = dataset.derive(data, { whole = data, positions = matrix.range(1, #data) })
+  end
   return dataset.take(data, rows)
 end
 
@@ -152,7 +166,8 @@ end
 function dataset.find_column(data, name)
   if not name then return nil end
   local names = util.pluck(data.columns, "name")
-  local place = util.positions(names)[name] or util.positions(util.map(names, string.lower))[name:lower()]
+  local place = util.positions(names)[name]
+    or util.positions(util.map(names, string.lower))[name:lower()]
   return data.columns[place], place
 end
 
@@ -163,8 +178,13 @@ end
 function dataset.locate(data, name)
   local names = util.join(data.feature_names, util.pluck(data.columns, "name"))
   if math.type(name) == "integer" and names[name] then return name end
-  return util.positions(names)[name] or util.positions(util.map(names, string.lower))[tostring(name):lower()]
-    or util.fail("there is no column '%s'%s", tostring(name), util.suggest(name, util.join(util.pluck(data.columns, "name"), data.feature_names)))
+  return util.positions(names)[name]
+    or util.positions(util.map(names, string.lower))[tostring(name):lower()]
+    or util.fail(
+      "there is no column '%s'%s",
+      tostring(name),
+      util.suggest(name, util.join(util.pluck(data.columns, "name"), data.feature_names))
+    )
 end
 
 ---An annotation or a feature, as a column.
@@ -173,14 +193,17 @@ end
 ---@return Column
 function dataset.column(data, name)
   local place = dataset.locate(data, name)
-  return data.columns[place - #data.feature_names] or { name = data.feature_names[place], values = data.features:columns(place) }
+  return data.columns[place - #data.feature_names]
+    or { name = data.feature_names[place], values = data.features:columns(place) }
 end
 
 ---@param data Dataset
 ---@return Column
 function dataset.target(data)
-  return dataset.find_column(data, data.target) or util.fail(
-    'the data has no target; name one when loading it, or with data:with{target = "name"} (target = -1 is the last column)')
+  return dataset.find_column(data, data.target)
+    or util.fail(
+      'the data has no target; name one when loading it, or with data:with{target = "name"} (target = -1 is the last column)'
+    )
 end
 
 ---Its values, all missing if there is no target.
@@ -202,7 +225,8 @@ end
 ---@return Dataset
 function dataset.put_column(data, replacement)
   local columns = util.copy(data.columns)
-  columns[util.positions(util.pluck(columns, "name"))[replacement.name] or #columns + 1] = replacement
+  columns[util.positions(util.pluck(columns, "name"))[replacement.name] or #columns + 1] =
+    replacement
   return dataset.derive(data, { columns = columns })
 end
 
@@ -213,7 +237,10 @@ end
 function dataset.name_row(data, i)
   local file = dataset.find_column(data, "file")
   local name = file and column.spell(file, file.values:take(i))[1]
-  return ("row %d%s"):format(data.positions and data.positions[i] or i, name and (" (%s)"):format(name) or "")
+  return ("row %d%s"):format(
+    data.positions and data.positions[i] or i,
+    name and (" (%s)"):format(name) or ""
+  )
 end
 
 return dataset

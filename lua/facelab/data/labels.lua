@@ -9,9 +9,7 @@ local GENDERS = { f = "F", female = "F", w = "F", woman = "F", m = "M", male = "
 
 ---@param text string
 ---@return string? # "F" or "M"
-function labels.gender(text)
-  return GENDERS[text:lower():match("^%s*(.-)%s*$")]
-end
+function labels.gender(text) return GENDERS[text:lower():match("^%s*(.-)%s*$")] end
 
 ---What spellings of one label have in common. Single letters keep their case, as "a" and "A" may be two classes.
 ---@param level string
@@ -27,16 +25,21 @@ end
 ---@return table<string, string>
 local function spellings(self)
   local name = self.name:lower()
-  local is_gender = name == "gender" or name == "sex" or #util.filter(self.levels, labels.gender) == #self.levels
+  local is_gender = name == "gender"
+    or name == "sex"
+    or #util.filter(self.levels, labels.gender) == #self.levels
   local counts = column.tally(self.values, matrix.range(1, #self.levels)):list()
   local commonest, mixed, rename = {}, false, {}
   for code, level in ipairs(self.levels) do
     local rival = commonest[essence(level, is_gender)]
     mixed = mixed or rival ~= nil
-    if not rival or counts[code] > counts[rival] then commonest[essence(level, is_gender)] = code end
+    if not rival or counts[code] > counts[rival] then
+      commonest[essence(level, is_gender)] = code
+    end
   end
   for _, level in ipairs(self.levels) do
-    rename[level] = mixed and is_gender and labels.gender(level) or self.levels[commonest[essence(level, is_gender)]]
+    rename[level] = mixed and is_gender and labels.gender(level)
+      or self.levels[commonest[essence(level, is_gender)]]
   end
   return rename
 end
@@ -47,7 +50,16 @@ end
 local function lower_bound(level)
   local lead, number = level:lower():match("^(%D-)(%-?%d+%.?%d*)")
   lead = lead and lead:gsub("[%s(%[=]", "")
-  local nudge = ({ [""] = 0, ["<"] = -1, ["≤"] = -1, under = -1, upto = -1, [">"] = 1, ["≥"] = 0, over = 1 })[lead or false]
+  local nudge = ({
+    [""] = 0,
+    ["<"] = -1,
+    ["≤"] = -1,
+    under = -1,
+    upto = -1,
+    [">"] = 1,
+    ["≥"] = 0,
+    over = 1,
+  })[lead or false]
   return nudge and tonumber(number) + nudge * 1e-9
 end
 
@@ -87,8 +99,14 @@ function labels.respell(self, known)
   if not self.levels or not known then return self end
   local exact, rename = util.positions(known), {}
   local alike = util.positions(util.map(known, function(level) return essence(level, true) end))
-  for _, level in ipairs(self.levels) do rename[level] = known[exact[level] or alike[essence(level, true)]] or level end
-  return column.relevel(self, util.unique(util.map(self.levels, function(level) return rename[level] end)), rename)
+  for _, level in ipairs(self.levels) do
+    rename[level] = known[exact[level] or alike[essence(level, true)]] or level
+  end
+  return column.relevel(
+    self,
+    util.unique(util.map(self.levels, function(level) return rename[level] end)),
+    rename
+  )
 end
 
 ---@param self Column
@@ -99,7 +117,9 @@ function labels.put_in_order(self, order)
   local listed = util.positions(levels)
   self = labels.respell(column.as_text(self), levels)
   for _, level in ipairs(select(2, column.distinct(self))) do
-    if not listed[level] then util.fail("order leaves out '%s', which the column '%s' has", level, self.name) end
+    if not listed[level] then
+      util.fail("order leaves out '%s', which the column '%s' has", level, self.name)
+    end
   end
   return util.copy(column.relevel(self, levels), { ordered = true })
 end

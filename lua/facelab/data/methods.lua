@@ -25,17 +25,25 @@ local function method(name, entry, body)
   manual.add(Dataset[name], entry)
 end
 
-method("shape", { summary = "The count of rows, which #data gives too, and of features.", example = "print(data:shape())" },
-  function(data) return #data, #data.feature_names end)
+method("shape", {
+  summary = "The count of rows, which #data gives too, and of features.",
+  example = "print(data:shape())",
+}, function(data) return #data, #data.feature_names end)
 
-method("names", { summary = "The features' names, as a list.", example = "print(data:names()[1])" },
-  function(data) return util.copy(data.feature_names) end)
+method(
+  "names",
+  { summary = "The features' names, as a list.", example = "print(data:names()[1])" },
+  function(data) return util.copy(data.feature_names) end
+)
 
-method("row", { usage = "data:row(i)", summary = "One row's features, as a list. A missing value is false.", example = "print(data:row(1)[2])" },
-  function(data, i)
-    types.expect(i, "number", "data:row")
-    return data.features:row(i)
-  end)
+method("row", {
+  usage = "data:row(i)",
+  summary = "One row's features, as a list. A missing value is false.",
+  example = "print(data:row(1)[2])",
+}, function(data, i)
+  types.expect(i, "number", "data:row")
+  return data.features:row(i)
+end)
 
 method("column", {
   usage = "data:column(name)",
@@ -52,11 +60,19 @@ method("matrix", {
   example = 'print(data:matrix():mean(), data:matrix("age"):median())',
 }, function(data, names)
   if names == nil then return data.features end
-  return core.join(util.map(type(names) == "table" and names or { names }, function(name) return dataset.column(data, name).values end))
+  return core.join(
+    util.map(
+      type(names) == "table" and names or { names },
+      function(name) return dataset.column(data, name).values end
+    )
+  )
 end)
 
-method("labels", { summary = "The target as a matrix of one column.", example = "print(data:labels():std())" },
-  function(data) return dataset.target(data).values end)
+method(
+  "labels",
+  { summary = "The target as a matrix of one column.", example = "print(data:labels():std())" },
+  function(data) return dataset.target(data).values end
+)
 
 method("take", {
   usage = "data:take(rows)",
@@ -109,14 +125,19 @@ method("sample", {
   return dataset.take(data, core.sample(#data, math.min(count, #data)))
 end)
 
-local WITH = util.join(roles.OPTIONS, { { "columns", type = "table", doc = "Annotation columns to add or replace, as {name = list}." } })
+local WITH = util.join(
+  roles.OPTIONS,
+  { { "columns", type = "table", doc = "Annotation columns to add or replace, as {name = list}." } }
+)
 
 ---@param data Dataset
 ---@param columns table<string, any>
 ---@return Dataset
 local function add_columns(data, columns)
   for _, name in ipairs(util.keys(columns)) do
-    if util.positions(data.feature_names)[name] then util.fail("'%s' is already a feature", name) end
+    if util.positions(data.feature_names)[name] then
+      util.fail("'%s' is already a feature", name)
+    end
     data = dataset.put_column(data, column.new(name, columns[name], #data))
   end
   return data
@@ -132,10 +153,18 @@ local function reassign(data, wanted)
   if table.concat(fields.feature_names, "\0") == table.concat(data.feature_names, "\0") then
     fields.features, fields.feature_names = nil, nil
   else
-    fields.key, fields.graph, fields.source, fields.whole = dataset.key(data.key, table.concat(fields.feature_names, "\0")), false, false, false
-    fields.twins = #data.lineage == 0 and #fields.feature_names > 0 and core.hash_rows(fields.features) or data.twins
+    fields.key, fields.graph, fields.source, fields.whole =
+      dataset.key(data.key, table.concat(fields.feature_names, "\0")), false, false, false
+    fields.twins = #data.lineage == 0
+        and #fields.feature_names > 0
+        and core.hash_rows(fields.features)
+      or data.twins
   end
-  if fields.target == data.target and not wanted.order and not (wanted.columns or {})[data.target] then
+  if
+    fields.target == data.target
+    and not wanted.order
+    and not (wanted.columns or {})[data.target]
+  then
     wanted.kind, wanted.positive = wanted.kind or data.kind, wanted.positive or data.positive
   end
   return roles.settle(dataset.derive(data, fields), wanted)
@@ -147,7 +176,10 @@ method("with", {
   example = 'print(data:with{target = "gender", features = "x1:x5"})',
 }, function(data, given)
   local wanted = options.check("data:with", WITH, given)
-  return util.blame("data:with", function() return reassign(add_columns(data, wanted.columns or {}), wanted) end)
+  return util.blame(
+    "data:with",
+    function() return reassign(add_columns(data, wanted.columns or {}), wanted) end
+  )
 end)
 
 method("bin", {
@@ -157,7 +189,9 @@ method("bin", {
 }, function(data, edges)
   types.expect(edges, "table", "data:bin")
   local target = dataset.target(data)
-  if target.levels then util.fail("data:bin needs a numeric target, and '%s' is text", target.name) end
+  if target.levels then
+    util.fail("data:bin needs a numeric target, and '%s' is text", target.name)
+  end
   for k = 1, math.max(#edges, 1) do
     if type(edges[k]) ~= "number" or (edges[k] > (edges[k - 1] or -math.huge)) == false then
       util.fail("data:bin needs a list of rising numbers, as in data:bin{5, 10, 15}")
@@ -166,13 +200,26 @@ method("bin", {
   local binned = util.copy(target, { values = core.locate(target.values, edges) + 1 })
   binned.edges = util.copy(edges)
   if target.edges then
-    binned.edges = util.map(edges, function(edge) return target.edges[math.ceil(edge) - 1] or (edge <= 1 and -math.huge or math.huge) end)
+    binned.edges = util.map(
+      edges,
+      function(edge)
+        return target.edges[math.ceil(edge) - 1] or (edge <= 1 and -math.huge or math.huge)
+      end
+    )
   end
-  return dataset.derive(dataset.put_column(data, binned), { kind = #edges == 1 and "class" or "ordinal", positive = false })
+  return dataset.derive(
+    dataset.put_column(data, binned),
+    { kind = #edges == 1 and "class" or "ordinal", positive = false }
+  )
 end)
 
 local UNLABEL = {
-  { "keep", default = 0.5, min = 0, doc = "The share of labelled rows that keep their label or, above 1, their count." },
+  {
+    "keep",
+    default = 0.5,
+    min = 0,
+    doc = "The share of labelled rows that keep their label or, above 1, their count.",
+  },
   options.SEED,
 }
 
@@ -185,7 +232,15 @@ method("unlabel", {
   return folds.unlabel(data, wanted.keep, wanted.seed)
 end)
 
-local SPLIT = { { "test", default = 0.2, above = 0, doc = "The share of rows to test on or, from 1 up, their count." }, options.SEED }
+local SPLIT = {
+  {
+    "test",
+    default = 0.2,
+    above = 0,
+    doc = "The share of rows to test on or, from 1 up, their count.",
+  },
+  options.SEED,
+}
 
 method("split", {
   usage = "train, test = data:split{options}",
@@ -195,7 +250,13 @@ method("split", {
 }, function(data, given)
   local wanted = options.check("data:split", SPLIT, given)
   local share = wanted.test < 1 and wanted.test or wanted.test / #data
-  if share >= 1 then util.fail("data:split: test = %s leaves none of the %s to train on", wanted.test, util.count(#data, "row")) end
+  if share >= 1 then
+    util.fail(
+      "data:split: test = %s leaves none of the %s to train on",
+      wanted.test,
+      util.count(#data, "row")
+    )
+  end
   local side = folds.deal(data, { 1 - share, share }, wanted.seed)
   return dataset.take(data, side:eq(1):which()), dataset.take(data, side:eq(2):which())
 end)
@@ -204,7 +265,9 @@ end)
 ---@param name string
 ---@return string
 local function role_of(data, name)
-  return name == data.target and data.kind .. " target" or name == data.subject and "subject" or "annotation"
+  return name == data.target and data.kind .. " target"
+    or name == data.subject and "subject"
+    or "annotation"
 end
 
 ---@param rows table[]
@@ -212,25 +275,48 @@ end
 ---@param count integer
 local function add_statistics(rows, summary, count)
   for place, field in pairs { [3] = "mean", [4] = "sd", [5] = "min", [6] = "max", [1] = "missing" } do
-    for j, value in ipairs(summary:row(place)) do rows[j][field] = field == "missing" and count - value or value end
+    for j, value in ipairs(summary:row(place)) do
+      rows[j][field] = field == "missing" and count - value or value
+    end
   end
 end
 
-method("describe", { summary = "A table of every column's role, range and missing values.", example = "print(data:describe())" },
-  function(data)
-    local annotations = util.map(data.columns, function(each)
-      local row = { column = each.name, role = role_of(data, each.name), distinct = #each.values:distinct(), missing = #data - each.values:count() }
-      if not each.levels then add_statistics({ row }, core.summarise(each.values), #data) end
-      return row
-    end)
-    local features = util.map(data.feature_names, function(name) return { column = name, role = "feature" } end)
-    add_statistics(features, core.summarise(data.features), #data)
-    return report.new({ "column", "role", "missing", "distinct", "mean", "sd", "min", "max" }, util.join(annotations, features))
+method("describe", {
+  summary = "A table of every column's role, range and missing values.",
+  example = "print(data:describe())",
+}, function(data)
+  local annotations = util.map(data.columns, function(each)
+    local row = {
+      column = each.name,
+      role = role_of(data, each.name),
+      distinct = #each.values:distinct(),
+      missing = #data - each.values:count(),
+    }
+    if not each.levels then add_statistics({ row }, core.summarise(each.values), #data) end
+    return row
   end)
+  local features = util.map(
+    data.feature_names,
+    function(name) return { column = name, role = "feature" } end
+  )
+  add_statistics(features, core.summarise(data.features), #data)
+  return report.new(
+    { "column", "role", "missing", "distinct", "mean", "sd", "min", "max" },
+    util.join(annotations, features)
+  )
+end)
 
 local NEW = util.join({
-  { "features", type = "table|matrix", doc = "A list of rows, each a list of numbers; or a matrix." },
-  { "target", type = "table|matrix", doc = "A number or text for each row; false leaves a row unlabelled." },
+  {
+    "features",
+    type = "table|matrix",
+    doc = "A list of rows, each a list of numbers; or a matrix.",
+  },
+  {
+    "target",
+    type = "table|matrix",
+    doc = "A number or text for each row; false leaves a row unlabelled.",
+  },
   { "subject", type = "table|matrix", doc = "A number or text for each row." },
   { "names", type = "table", doc = "The features' names; by default x1, x2, ..." },
 }, util.slice(roles.OPTIONS, 2, 4), { WITH[#WITH] })
@@ -238,19 +324,30 @@ local NEW = util.join({
 ---@param wanted table
 ---@return Dataset
 local function from_lists(wanted)
-  local features = core.matrix(wanted.features or util.fail("features is needed, as in {features = {{1, 2}, {3, 4}}}"))
+  local features = core.matrix(
+    wanted.features or util.fail("features is needed, as in {features = {{1, 2}, {3, 4}}}")
+  )
   local names = util.map(wanted.names or util.numbered("x", features:width()), tostring)
   if #features == 0 then util.fail("features has no rows") end
-  if #util.unique(names) ~= features:width() then util.fail("names must hold %s", util.count(features:width(), "different name")) end
-  local lists = util.copy(wanted.columns or {}, { target = wanted.target, subject = wanted.subject })
-  return roles.settle(dataset.new {
-    features = features,
-    feature_names = names,
-    unnamed = not wanted.names,
-    columns = util.map(util.keys(lists), function(name) return column.new(name, lists[name], #features) end),
-    target = lists.target and "target",
-    subject = lists.subject and "subject",
-  }, wanted)
+  if #util.unique(names) ~= features:width() then
+    util.fail("names must hold %s", util.count(features:width(), "different name"))
+  end
+  local lists =
+    util.copy(wanted.columns or {}, { target = wanted.target, subject = wanted.subject })
+  return roles.settle(
+    dataset.new {
+      features = features,
+      feature_names = names,
+      unnamed = not wanted.names,
+      columns = util.map(
+        util.keys(lists),
+        function(name) return column.new(name, lists[name], #features) end
+      ),
+      target = lists.target and "target",
+      subject = lists.subject and "subject",
+    },
+    wanted
+  )
 end
 
 ---@param given table

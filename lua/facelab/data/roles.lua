@@ -9,17 +9,42 @@ local roles = {}
 
 ---@type Option[]
 roles.OPTIONS = {
-  { "target", type = "string|integer|boolean", doc = "The column to predict: a name in any letter case, a number (-1 is the last), or false for none." },
-  { "kind", choices = { "ordinal", "class" }, doc = "By default a target is a class if it is unordered text, has two values, or is called class or label." },
-  { "order", type = "table", doc = "Text labels from lowest to highest, which makes the target ordinal." },
-  { "positive", type = "string|number", doc = "Of two classes, the one that scores, probabilities and TPR refer to; by default the one that sorts last." },
-  { "subject", type = "string|integer|boolean", doc = "The column that says whose row it is. A subject's rows are never split between folds." },
-  { "features", type = "table|string|integer", doc = 'Names, numbers, ranges such as "2:10" or "a:b", or patterns such as "absorbance_*". By default, the other numeric columns.' },
+  {
+    "target",
+    type = "string|integer|boolean",
+    doc = "The column to predict: a name in any letter case, a number (-1 is the last), or false for none.",
+  },
+  {
+    "kind",
+    choices = { "ordinal", "class" },
+    doc = "By default a target is a class if it is unordered text, has two values, or is called class or label.",
+  },
+  {
+    "order",
+    type = "table",
+    doc = "Text labels from lowest to highest, which makes the target ordinal.",
+  },
+  {
+    "positive",
+    type = "string|number",
+    doc = "Of two classes, the one that scores, probabilities and TPR refer to; by default the one that sorts last.",
+  },
+  {
+    "subject",
+    type = "string|integer|boolean",
+    doc = "The column that says whose row it is. A subject's rows are never split between folds.",
+  },
+  {
+    "features",
+    type = "table|string|integer",
+    doc = 'Names, numbers, ranges such as "2:10" or "a:b", or patterns such as "absorbance_*". By default, the other numeric columns.',
+  },
 }
 
 local TARGET_NAMES = { "age", "target", "label", "class", "y", "gender", "sex" }
 local SUBJECT_NAMES = { "subject", "id", "id_num" }
-local RESERVED = util.positions(util.join(TARGET_NAMES, SUBJECT_NAMES, { "file", "unnamed: 0", "row index" }))
+local RESERVED =
+  util.positions(util.join(TARGET_NAMES, SUBJECT_NAMES, { "file", "unnamed: 0", "row index" }))
 
 ---Every column of a table, before each has its role.
 ---@class Sheet
@@ -35,7 +60,8 @@ local function search(sheet, wanted)
     return sheet.columns[place] and place
   end
   local names = util.pluck(sheet.columns, "name")
-  return util.positions(names)[wanted] or util.positions(util.map(names, string.lower))[wanted:lower()]
+  return util.positions(names)[wanted]
+    or util.positions(util.map(names, string.lower))[wanted:lower()]
 end
 
 ---@param sheet Sheet
@@ -43,10 +69,15 @@ end
 ---@return integer
 local function find(sheet, wanted)
   if type(wanted) == "number" then
-    return search(sheet, math.tointeger(wanted) or 0) or util.fail("there is no column %s: the table has %d", wanted, #sheet.columns)
+    return search(sheet, math.tointeger(wanted) or 0)
+      or util.fail("there is no column %s: the table has %d", wanted, #sheet.columns)
   end
   return search(sheet, tostring(wanted))
-    or util.fail("there is no column '%s'%s", tostring(wanted), util.suggest(wanted, util.pluck(sheet.columns, "name")))
+    or util.fail(
+      "there is no column '%s'%s",
+      tostring(wanted),
+      util.suggest(wanted, util.pluck(sheet.columns, "name"))
+    )
 end
 
 ---@param sheet Sheet
@@ -70,16 +101,27 @@ end
 ---@return integer[], boolean
 local function expand(sheet, entry, exact)
   local first, last = tostring(entry):match("^(.+):(.+)$")
-  if type(entry) == "table" then return util.map(entry, function(each) return find(sheet, each) end), true end
+  if type(entry) == "table" then
+    return util.map(entry, function(each) return find(sheet, each) end), true
+  end
   if exact[entry] or type(entry) ~= "string" or not (first or entry:find("[*?]")) then
     return { exact[entry] or find(sheet, entry) }, true
   end
   local places = {}
   if first then
-    for place = find(sheet, tonumber(first) or first), find(sheet, tonumber(last) or last) do places[#places + 1] = place end
+    for place = find(sheet, tonumber(first) or first), find(sheet, tonumber(last) or last) do
+      places[#places + 1] = place
+    end
   else
-    local pattern = "^" .. entry:lower():gsub("%p", function(mark) return mark == "*" and ".*" or mark == "?" and "." or "%" .. mark end) .. "$"
-    for place, each in ipairs(sheet.columns) do places[#places + 1] = each.name:lower():find(pattern) and place or nil end
+    local pattern = "^"
+      .. entry:lower():gsub(
+        "%p",
+        function(mark) return mark == "*" and ".*" or mark == "?" and "." or "%" .. mark end
+      )
+      .. "$"
+    for place, each in ipairs(sheet.columns) do
+      places[#places + 1] = each.name:lower():find(pattern) and place or nil
+    end
   end
   if #places == 0 then util.fail("no column matches '%s'", entry) end
   return places, false
@@ -95,9 +137,13 @@ local function chosen_features(sheet, wanted, barred)
     local places, named = expand(sheet, entry, exact)
     for _, place in ipairs(places) do
       local each = sheet.columns[place]
-      local obstacle = barred[place] or each.was_target and "a former target" or each.levels and "text; fl.encode turns text into features"
+      local obstacle = barred[place]
+        or each.was_target and "a former target"
+        or each.levels and "text; fl.encode turns text into features"
       if each.stray and not barred[place] then util.fail("%s", each.stray) end
-      if obstacle and named then util.fail("'%s' cannot be a feature: it is %s", each.name, obstacle) end
+      if obstacle and named then
+        util.fail("'%s' cannot be a feature: it is %s", each.name, obstacle)
+      end
       chosen[#chosen + 1] = not obstacle and place or nil
     end
   end
@@ -110,7 +156,9 @@ end
 local function usual_features(sheet, barred)
   local places = {}
   for place, each in ipairs(sheet.columns) do
-    local free = each.place and not barred[place] and (each.is_feature or not RESERVED[each.name:lower()])
+    local free = each.place
+      and not barred[place]
+      and (each.is_feature or not RESERVED[each.name:lower()])
     if free and each.stray then util.fail("%s", each.stray) end
     places[#places + 1] = free and not each.levels and place or nil
   end
@@ -145,8 +193,10 @@ function roles.assign(sheet, wanted)
   local target = find_role(sheet, wanted.target, TARGET_NAMES, subject)
   subject = find_role(sheet, wanted.subject, SUBJECT_NAMES, wanted.subject == nil and target or nil)
   local barred = { [target or 0] = "the target", [subject or 0] = "the subject" }
-  local places = wanted.features and chosen_features(sheet, wanted.features, barred) or usual_features(sheet, barred)
-  local chosen, is_feature = util.map(places, function(place) return sheet.columns[place] end), util.positions(places)
+  local places = wanted.features and chosen_features(sheet, wanted.features, barred)
+    or usual_features(sheet, barred)
+  local chosen, is_feature =
+    util.map(places, function(place) return sheet.columns[place] end), util.positions(places)
   local others = util.filter(sheet.columns, function(_, place) return not is_feature[place] end)
   return {
     features = as_block(sheet, chosen),
@@ -164,10 +214,16 @@ local function kind_of(target, wanted)
   local name, unordered = target.name:lower(), target.levels and not target.ordered
   local few = #target.values:distinct() == 2
   if wanted.kind == "ordinal" and unordered and not target.declared and #target.levels > 2 then
-    util.fail("the labels of '%s' are text with no order of their own; give it, as in order = {%s}", target.name,
-      util.some(util.map(target.levels, function(level) return ("%q"):format(level) end), 5))
+    util.fail(
+      "the labels of '%s' are text with no order of their own; give it, as in order = {%s}",
+      target.name,
+      util.some(util.map(target.levels, function(level) return ("%q"):format(level) end), 5)
+    )
   end
-  return wanted.kind or wanted.order and "ordinal" or (unordered or few or name == "class" or name == "label") and "class" or "ordinal"
+  return wanted.kind
+    or wanted.order and "ordinal"
+    or (unordered or few or name == "class" or name == "label") and "class"
+    or "ordinal"
 end
 
 ---@param target Column
@@ -188,11 +244,25 @@ function roles.settle(data, wanted)
   if not data.target then return dataset.derive(data, { kind = false, positive = false }) end
   local target = labels.tidy(dataset.target(data))
   if wanted.order then target = labels.put_in_order(target, wanted.order) end
-  if target.stray and not wanted.order and wanted.kind ~= "class" and not (target.ordered and target.ranges) then util.fail("%s", target.stray) end
+  if
+    target.stray
+    and not wanted.order
+    and wanted.kind ~= "class"
+    and not (target.ordered and target.ranges)
+  then
+    util.fail("%s", target.stray)
+  end
   check_finite(target)
   local positive = wanted.positive and column.value_of(target, wanted.positive)
-  if wanted.positive and not (positive and (target.levels or target.values:eq(positive):max() == 1)) then
-    util.fail("positive: '%s' has no class %s; it has %s", target.name, wanted.positive, util.some(select(2, column.distinct(target)), 6))
+  if
+    wanted.positive and not (positive and (target.levels or target.values:eq(positive):max() == 1))
+  then
+    util.fail(
+      "positive: '%s' has no class %s; it has %s",
+      target.name,
+      wanted.positive,
+      util.some(select(2, column.distinct(target)), 6)
+    )
   end
   return dataset.derive(dataset.put_column(data, util.copy(target, { was_target = true })), {
     kind = kind_of(target, wanted),
@@ -204,7 +274,10 @@ end
 ---@param data Dataset
 ---@return Sheet
 function roles.sheet_of(data)
-  local columns = util.map(data.feature_names, function(name, place) return { name = name, place = place, is_feature = true } end)
+  local columns = util.map(
+    data.feature_names,
+    function(name, place) return { name = name, place = place, is_feature = true } end
+  )
   columns = util.join(columns, data.columns)
   if data.layout and #data.layout == #columns and #data.lineage == 0 then
     local place = util.positions(data.layout)

@@ -31,7 +31,10 @@ local function declare(name, entry, build)
   simulate[name] = function(given)
     local wanted = options.check(entry.name, entry.options, given)
     local _ <close> = progress.stage("simulate." .. name)
-    return roles.settle(dataset.new(util.copy(build(wanted, drawer(wanted.seed)), { synthetic = true })), {})
+    return roles.settle(
+      dataset.new(util.copy(build(wanted, drawer(wanted.seed)), { synthetic = true })),
+      {}
+    )
   end
   manual.add(simulate[name], entry)
 end
@@ -41,7 +44,11 @@ end
 ---@param gender Matrix
 ---@return table
 local function people(subject, age, gender)
-  local columns = { { name = "age", values = age }, { name = "subject", values = subject }, { name = "gender", values = gender, levels = { "F", "M" } } }
+  local columns = {
+    { name = "age", values = age },
+    { name = "subject", values = subject },
+    { name = "gender", values = gender, levels = { "F", "M" } },
+  }
   return { columns = columns, target = "age", subject = "subject" }
 end
 
@@ -56,8 +63,14 @@ declare("faces", {
   core.seed(wanted.seed)
   local landmarks, facts, images = core.simulate_faces(wanted.subjects, wanted.each)
   local hashes = core.hash_rows(landmarks)
-  return util.copy(people(facts:columns(1), facts:columns(2), facts:columns(3)),
-    { images = util.copy(images, { landmarks = landmarks, layout = "iBUG" }), ids = hashes, twins = hashes })
+  return util.copy(
+    people(facts:columns(1), facts:columns(2), facts:columns(3)),
+    {
+      images = util.copy(images, { landmarks = landmarks, layout = "iBUG" }),
+      ids = hashes,
+      twins = hashes,
+    }
+  )
 end)
 
 ---@param count integer
@@ -81,14 +94,21 @@ end
 
 declare("ordinal", {
   summary = "A table of people's ages, in which a fifth of the features follow age and the rest are noise.",
-  options = util.join(size_and_noise(300, 1.0), { { "features", default = 20, min = 1, doc = "How many features." } }),
+  options = util.join(
+    size_and_noise(300, 1.0),
+    { { "features", default = 20, min = 1, doc = "How many features." } }
+  ),
 }, function(wanted, draw)
   local rows, width, useful = wanted.rows, wanted.features, math.max(wanted.features // 5, 1)
   local age, subject = (draw(rows, 1) * 69):round(), (matrix.range(1, rows) / 5 + 0.4):round()
   local gender = core.gather_rows(in_turn(subject:max(), 2), subject)
   local signal = (age / 69) ^ (draw(1, useful) + 0.5) * 4 + (gender - 1.5) * draw(1, useful, true)
-  local features = core.join { signal, core.filled(rows, width - useful, 0) } + draw(rows, width, true) * wanted.noise
-  return util.copy(people(subject, age, gender), { features = features, feature_names = util.numbered("x", width) })
+  local features = core.join { signal, core.filled(rows, width - useful, 0) }
+    + draw(rows, width, true) * wanted.noise
+  return util.copy(
+    people(subject, age, gender),
+    { features = features, feature_names = util.numbered("x", width) }
+  )
 end)
 
 ---@param wanted table
@@ -117,13 +137,22 @@ declare("wine_chocolate", {
   options = size_and_noise(600, 0.05),
 }, function(wanted, draw)
   local class, direction = in_turn(wanted.rows, 2), draw(wanted.rows, 3, true)
-  local radius = draw(wanted.rows, 1) ^ (1 / 3) * class:eq(1) + (draw(wanted.rows, 1) * 0.5 + 1.5) * class:eq(2)
-  return points(wanted, draw, class, { direction * radius / (direction ^ 2):dot { 1, 1, 1 }:sqrt() })
+  local radius = draw(wanted.rows, 1) ^ (1 / 3) * class:eq(1)
+    + (draw(wanted.rows, 1) * 0.5 + 1.5) * class:eq(2)
+  return points(
+    wanted,
+    draw,
+    class,
+    { direction * radius / (direction ^ 2):dot { 1, 1, 1 }:sqrt() }
+  )
 end)
 
 declare("rings", {
   summary = "Classes in concentric rings (Kempfert et al., Fig. 2).",
-  options = util.join(size_and_noise(600, 0.12), { { "classes", default = 3, min = 1, doc = "How many rings." } }),
+  options = util.join(
+    size_and_noise(600, 0.12),
+    { { "classes", default = 3, min = 1, doc = "How many rings." } }
+  ),
 }, function(wanted, draw)
   local class = in_turn(wanted.rows, wanted.classes)
   return points(wanted, draw, class, { circle(draw(wanted.rows, 1) * 2 * math.pi) * class })
@@ -131,7 +160,10 @@ end)
 
 declare("swiss_roll", {
   summary = "A rolled sheet in three dimensions, cut into classes along its length (Kempfert et al., Fig. 3).",
-  options = util.join(size_and_noise(800, 0.3), { { "classes", default = 4, min = 1, doc = "How many stretches." } }),
+  options = util.join(
+    size_and_noise(800, 0.3),
+    { { "classes", default = 4, min = 1, doc = "How many stretches." } }
+  ),
 }, function(wanted, draw)
   local class = in_turn(wanted.rows, wanted.classes)
   local turn = ((class - 1 + draw(wanted.rows, 1) * 0.9) / wanted.classes * 2 + 1) * 1.5 * math.pi
@@ -143,7 +175,12 @@ declare("moons", {
   options = size_and_noise(400, 0.07),
 }, function(wanted, draw)
   local class = in_turn(wanted.rows, 2)
-  return points(wanted, draw, class, { circle(draw(wanted.rows, 1) * math.pi) * (3 - class * 2) + (class - 1) * { { 1, 0.5 } } })
+  return points(
+    wanted,
+    draw,
+    class,
+    { circle(draw(wanted.rows, 1) * math.pi) * (3 - class * 2) + (class - 1) * { { 1, 0.5 } } }
+  )
 end)
 
 return simulate

@@ -24,7 +24,8 @@ local function method(name, entry, body)
     return body(self, ...)
   end
   entry.name = "result:" .. name
-  entry.example = "result = fl.evaluate({ridge = fl.train.ridge(), OHRank = fl.train.ohrank()}, fl.simulate.ordinal())\n" .. entry.example
+  entry.example = "result = fl.evaluate({ridge = fl.train.ridge(), OHRank = fl.train.ohrank()}, fl.simulate.ordinal())\n"
+    .. entry.example
   manual.add(result.methods[name], entry)
 end
 
@@ -61,7 +62,13 @@ function analyse.find(self, which)
   if which == nil then return best_of(self, metric) end
   if type(which) == "string" then
     local rows = util.filter(self, function(row) return row.method == which end)
-    if #rows == 0 then util.fail("the result has no method '%s'%s", which, util.suggest(which, util.unique(util.pluck(self, "method")))) end
+    if #rows == 0 then
+      util.fail(
+        "the result has no method '%s'%s",
+        which,
+        util.suggest(which, util.unique(util.pluck(self, "method")))
+      )
+    end
     return best_of(rows, metric)
   end
   return rawget(self, types.of(which) == "row" and which.index or math.tointeger(which) or 0)
@@ -74,9 +81,12 @@ end
 ---@param without? string an option to leave out
 ---@return string
 function analyse.label(self, row, without)
-  local parts = { (#analyse.by_method(self) > 1 or #self.varied <= (without and 1 or 0)) and row.method or nil }
+  local parts =
+    { (#analyse.by_method(self) > 1 or #self.varied <= (without and 1 or 0)) and row.method or nil }
   for _, name in ipairs(self.varied) do
-    if name ~= without and row[name] ~= nil then parts[#parts + 1] = name .. " = " .. step.literal(row[name]) end
+    if name ~= without and row[name] ~= nil then
+      parts[#parts + 1] = name .. " = " .. step.literal(row[name])
+    end
   end
   return table.concat(parts, ", ")
 end
@@ -85,13 +95,25 @@ end
 ---@param tuned table<string, any[]>
 ---@return string
 local function tuned_text(tuned)
-  return table.concat(util.map(util.keys(tuned), function(name)
-    local chosen = util.map(tuned[name], function(value) return step.literal(value) end)
-    local distinct = util.unique(chosen)
-    return name .. " = " .. table.concat(util.map(distinct, function(text)
-      return #distinct == 1 and text or ("%s (%d)"):format(text, #util.filter(chosen, function(other) return other == text end))
-    end), ", ")
-  end), "; ")
+  return table.concat(
+    util.map(util.keys(tuned), function(name)
+      local chosen = util.map(tuned[name], function(value) return step.literal(value) end)
+      local distinct = util.unique(chosen)
+      return name
+        .. " = "
+        .. table.concat(
+          util.map(distinct, function(text)
+            return #distinct == 1 and text
+              or ("%s (%d)"):format(
+                text,
+                #util.filter(chosen, function(other) return other == text end)
+              )
+          end),
+          ", "
+        )
+    end),
+    "; "
+  )
 end
 
 ---@param self Result
@@ -99,15 +121,40 @@ end
 ---@return string[]
 local function notes_on(self, metric)
   local own = self.target
-  local notes = { ("%s%s; always guessing gives %s %s."):format(self.synthetic and "Synthetic data, " or "", self.protocol, metric, report.cell(self.baseline[metric], true)) }
+  local notes = {
+    ("%s%s; always guessing gives %s %s."):format(
+      self.synthetic and "Synthetic data, " or "",
+      self.protocol,
+      metric,
+      report.cell(self.baseline[metric], true)
+    ),
+  }
   notes[1] = notes[1]:gsub("^%l", string.upper)
-  local function add(condition, format, ...) notes[#notes + 1] = condition and format:format(...) or nil end
-  add(own.positive, "The positive class is %s.", own.positive and column.spell(own, core.matrix(own.positive))[1])
-  add(self.shared_subjects and (self.shared_subjects > 0 or self.protocol:find("test set")), "%s also in training.",
-    self.shared_subjects == 1 and "1 test subject was" or util.count(self.shared_subjects or 0, "test subject") .. " were")
+  local function add(condition, format, ...)
+    notes[#notes + 1] = condition and format:format(...) or nil
+  end
+  add(
+    own.positive,
+    "The positive class is %s.",
+    own.positive and column.spell(own, core.matrix(own.positive))[1]
+  )
+  add(
+    self.shared_subjects and (self.shared_subjects > 0 or self.protocol:find("test set")),
+    "%s also in training.",
+    self.shared_subjects == 1 and "1 test subject was"
+      or util.count(self.shared_subjects or 0, "test subject") .. " were"
+  )
   add(self.training_rows, "These are training rows: the scores flatter the model.")
-  add(self.shared_rows > 0 and not self.training_rows, "Test rows identical to a training row: %d.", self.shared_rows)
-  add(self.unsupervised and self.unsupervised[1], "Fitted beforehand on the test rows too, without labels: %s.", table.concat(self.unsupervised or {}, ", "))
+  add(
+    self.shared_rows > 0 and not self.training_rows,
+    "Test rows identical to a training row: %d.",
+    self.shared_rows
+  )
+  add(
+    self.unsupervised and self.unsupervised[1],
+    "Fitted beforehand on the test rows too, without labels: %s.",
+    table.concat(self.unsupervised or {}, ", ")
+  )
   return notes
 end
 
@@ -117,12 +164,33 @@ end
 ---@return Report
 function analyse.table(self, rows, names)
   local metric, best = names[1], best_of(self, names[1])
-  local lines = util.map(rows, function(row) return util.copy(row, { sd = row.sd[metric], tuned = row.tuned and tuned_text(row.tuned) }) end)
-  local function if_any(field) return util.filter(lines, function(line) return line[field] and line[field] ~= 0 end)[1] and { field } or {} end
-  local fields = util.join({ "method" }, self.varied, { "n" }, if_any("failed"), { metric }, if_any("sd"), util.slice(names, 2, #names), if_any("tuned"))
+  local lines = util.map(
+    rows,
+    function(row)
+      return util.copy(row, { sd = row.sd[metric], tuned = row.tuned and tuned_text(row.tuned) })
+    end
+  )
+  local function if_any(field)
+    return util.filter(lines, function(line) return line[field] and line[field] ~= 0 end)[1]
+        and { field }
+      or {}
+  end
+  local fields = util.join(
+    { "method" },
+    self.varied,
+    { "n" },
+    if_any("failed"),
+    { metric },
+    if_any("sd"),
+    util.slice(names, 2, #names),
+    if_any("tuned")
+  )
   local made = report.new(fields, lines, notes_on(self, metric))
-  made.marked, made.exact = #self > 1 and util.positions(rows)[best] or nil, util.positions(self.varied)
-  if made.marked then table.insert(made.notes, 1, ("* The best %s, chosen on the test rows."):format(metric)) end
+  made.marked, made.exact =
+    #self > 1 and util.positions(rows)[best] or nil, util.positions(self.varied)
+  if made.marked then
+    table.insert(made.notes, 1, ("* The best %s, chosen on the test rows."):format(metric))
+  end
   return made
 end
 
@@ -130,22 +198,55 @@ end
 ---@param metric? string
 ---@return string[]
 function analyse.shown(self, metric)
-  return util.unique(util.join({ metrics.check(metric, self.target) }, metrics.shown_for(self.target)))
+  return util.unique(
+    util.join({ metrics.check(metric, self.target) }, metrics.shown_for(self.target))
+  )
 end
 
-method("table", { summary = "Every row with every metric, as a table to print or save.", example = "print(result:table())" },
-  function(self) return analyse.table(self, self, util.unique(util.join(analyse.shown(self), metrics.suited_to(self.target)))) end)
+method(
+  "table",
+  {
+    summary = "Every row with every metric, as a table to print or save.",
+    example = "print(result:table())",
+  },
+  function(self)
+    return analyse.table(
+      self,
+      self,
+      util.unique(util.join(analyse.shown(self), metrics.suited_to(self.target)))
+    )
+  end
+)
 
-method("summary", { usage = "result:summary([metric])", summary = "Each method's best row, as a table.", example = "print(result:summary())" },
-  function(self, metric) return analyse.table(self, analyse.leaders(self, metrics.check(metric, self.target)), analyse.shown(self, metric)) end)
+method(
+  "summary",
+  {
+    usage = "result:summary([metric])",
+    summary = "Each method's best row, as a table.",
+    example = "print(result:summary())",
+  },
+  function(self, metric)
+    return analyse.table(
+      self,
+      analyse.leaders(self, metrics.check(metric, self.target)),
+      analyse.shown(self, metric)
+    )
+  end
+)
 
-method("best", {
-  usage = "result:best([metric])",
-  summary = "The best row. It is marked chosen_on_test, since picking it flatters its score; fl.tune does not.",
-  example = "print(result:best().method)",
-}, function(self, metric)
-  return result.row(util.copy(best_of(self, metrics.check(metric, self.target)), { chosen_on_test = #self > 1 }))
-end)
+method(
+  "best",
+  {
+    usage = "result:best([metric])",
+    summary = "The best row. It is marked chosen_on_test, since picking it flatters its score; fl.tune does not.",
+    example = "print(result:best().method)",
+  },
+  function(self, metric)
+    return result.row(
+      util.copy(best_of(self, metrics.check(metric, self.target)), { chosen_on_test = #self > 1 })
+    )
+  end
+)
 
 ---A column of the test data, for each held-out prediction.
 ---@param self Result
@@ -153,7 +254,11 @@ end)
 ---@return Column
 local function held_out_column(self, name)
   local found = dataset.find_column(self.held_out, type(name) == "string" and name or nil)
-    or util.fail("the result has no column '%s'%s", tostring(name), util.suggest(name, util.pluck(self.held_out.columns, "name")))
+    or util.fail(
+      "the result has no column '%s'%s",
+      tostring(name),
+      util.suggest(name, util.pluck(self.held_out.columns, "name"))
+    )
   return column.take(found, self.held_out.rows)
 end
 
@@ -161,9 +266,14 @@ end
 ---@param edges number[]
 ---@return Column
 local function in_ranges(values, edges)
-  local levels = util.map(util.join({ false }, edges), function(low, k)
-    return not low and "< " .. edges[1] or edges[k] and ("%s to < %s"):format(low, edges[k]) or low .. "+"
-  end)
+  local levels = util.map(
+    util.join({ false }, edges),
+    function(low, k)
+      return not low and "< " .. edges[1]
+        or edges[k] and ("%s to < %s"):format(low, edges[k])
+        or low .. "+"
+    end
+  )
   return { name = "", values = core.locate(values, edges) + 1, levels = levels }
 end
 
@@ -175,15 +285,27 @@ method("by", {
   local found, lines = held_out_column(self, name), {}
   local groups = edges and in_ranges(found.values, edges) or found
   local values, labels = column.distinct(groups)
-  if #values > MOST_GROUPS then util.fail("result:by: '%s' has %d values; give edges to group them", found.name, #values) end
+  if #values > MOST_GROUPS then
+    util.fail("result:by: '%s' has %d values; give edges to group them", found.name, #values)
+  end
   for i, row in ipairs(self) do
     for k, value in ipairs(values:list()) do
       local line = result.scores(self.target, result.outcomes(self, i, groups.values:eq(value)))
-      for _, field in ipairs(util.join({ "method" }, self.varied)) do line[field] = row[field] end
+      for _, field in ipairs(util.join({ "method" }, self.varied)) do
+        line[field] = row[field]
+      end
       lines[#lines + 1] = util.copy(line, { [found.name] = labels[k] })
     end
   end
-  return report.new(util.join(#self > 1 and { "method" } or {}, self.varied, { found.name, "n" }, analyse.shown(self)), lines)
+  return report.new(
+    util.join(
+      #self > 1 and { "method" } or {},
+      self.varied,
+      { found.name, "n" },
+      analyse.shown(self)
+    ),
+    lines
+  )
 end)
 
 local COMPARE = {
@@ -200,14 +322,26 @@ method("compare", {
   options = COMPARE,
   example = 'print(result:compare("OHRank", "ridge"))',
 }, function(self, a, b, given)
-  if a == nil or b == nil then util.fail('result:compare needs two rows, as in result:compare("PLO", "LAR") or result:compare(1, 2)') end
+  if a == nil or b == nil then
+    util.fail(
+      'result:compare needs two rows, as in result:compare("PLO", "LAR") or result:compare(1, 2)'
+    )
+  end
   local wanted = options.check("result:compare", COMPARE, given)
-  local metric, rows = metrics.check(wanted.metric, self.target), { analyse.find(self, a), analyse.find(self, b) }
-  local both = self.held_out.answers[rows[1].index]:columns(1):present() * self.held_out.answers[rows[2].index]:columns(1):present()
+  local metric, rows =
+    metrics.check(wanted.metric, self.target), { analyse.find(self, a), analyse.find(self, b) }
+  local both = self.held_out.answers[rows[1].index]:columns(1):present()
+    * self.held_out.answers[rows[2].index]:columns(1):present()
   local name, first = metrics.request(metric, result.outcomes(self, rows[1].index, both))
   local _, second = metrics.request(metric, result.outcomes(self, rows[2].index, both))
   core.seed(wanted.seed)
-  local draws = core.bootstrap(name, first, second, self.held_out.groups:take(self.held_out.rows):take(first.rows), wanted.draws)
+  local draws = core.bootstrap(
+    name,
+    first,
+    second,
+    self.held_out.groups:take(self.held_out.rows):take(first.rows),
+    wanted.draws
+  )
   local line = {
     a = analyse.label(self, rows[1]),
     b = analyse.label(self, rows[2]),
@@ -216,8 +350,12 @@ method("compare", {
     low = draws:quantile((1 - wanted.level) / 2),
     high = draws:quantile((1 + wanted.level) / 2),
   }
-  return report.new({ "a", "b", "metric", "difference", "low", "high" }, { line },
-    { ("A %g%% interval for a - b, from %s."):format(100 * wanted.level, util.count(wanted.draws, "paired resample")) })
+  return report.new({ "a", "b", "metric", "difference", "low", "high" }, { line }, {
+    ("A %g%% interval for a - b, from %s."):format(
+      100 * wanted.level,
+      util.count(wanted.draws, "paired resample")
+    ),
+  })
 end)
 
 ---The counts of each true label (down) and predicted label (across), and those labels.
@@ -229,8 +367,15 @@ function analyse.confusion(self, row)
   local whole = outcomes.truth:eq(outcomes.truth:round()):min() == 1
   local predicted = whole and outcomes.predicted:round() or outcomes.predicted
   local labels = core.join({ outcomes.truth, predicted }, true):distinct()
-  if #labels > MOST_GROUPS then util.fail("a confusion matrix of %d labels is too large; group them with data:bin", #labels) end
-  return core.tabulate { down = core.match(outcomes.truth, labels), across = core.match(predicted, labels), rows = #labels, cols = #labels },
+  if #labels > MOST_GROUPS then
+    util.fail("a confusion matrix of %d labels is too large; group them with data:bin", #labels)
+  end
+  return core.tabulate {
+    down = core.match(outcomes.truth, labels),
+    across = core.match(predicted, labels),
+    rows = #labels,
+    cols = #labels,
+  },
     column.spell(self.target, labels)
 end
 
@@ -240,8 +385,15 @@ method("confusion", {
   example = "print(result:confusion()[1][1])",
 }, function(self, which)
   local counts, labels = analyse.confusion(self, analyse.find(self, which))
-  local lines = util.map(counts:rows(), function(line, i) return util.copy(line, { truth = labels[i] }) end)
-  local made = report.new(util.join({ "truth" }, matrix.range(1, #labels):list()), lines, { "Rows are true labels; columns are predictions." })
+  local lines = util.map(
+    counts:rows(),
+    function(line, i) return util.copy(line, { truth = labels[i] }) end
+  )
+  local made = report.new(
+    util.join({ "truth" }, matrix.range(1, #labels):list()),
+    lines,
+    { "Rows are true labels; columns are predictions." }
+  )
   made.labels, made.headings = labels, util.copy(labels)
   return made
 end)
@@ -253,13 +405,16 @@ method("cumulative", {
 }, function(self, tolerance, which)
   types.expect(tolerance, "number", "result:cumulative")
   metrics.check("mae", self.target)
-  return core.metric("within", util.copy(result.outcomes(self, analyse.find(self, which).index), { tolerance = tolerance }))
+  return core.metric(
+    "within",
+    util.copy(result.outcomes(self, analyse.find(self, which).index), { tolerance = tolerance })
+  )
 end)
 
 method("roc", {
   usage = "result:roc([row])",
   summary = "With two classes, the ROC curve of the pooled held-out scores: a matrix of false and true positive rates.",
-  example = 'print(fl.evaluate(fl.train.svm(), fl.simulate.moons()):roc())',
+  example = "print(fl.evaluate(fl.train.svm(), fl.simulate.moons()):roc())",
 }, function(self, which)
   metrics.check("auc", self.target)
   return core.roc(result.outcomes(self, analyse.find(self, which).index))
@@ -271,19 +426,30 @@ method("predictions", {
   example = 'print(result:predictions("ridge"))',
 }, function(self, which)
   local held_out, answers = self.held_out, self.held_out.answers[analyse.find(self, which).index]
-  local lists = { row = held_out.rows:list(), fold = held_out.fold:list(), truth = column.spell(self.target, held_out.truth) }
-  lists.predicted, lists.score = column.spell(self.target, answers:columns(1)), self.target.positive and answers:column(2)
+  local lists = {
+    row = held_out.rows:list(),
+    fold = held_out.fold:list(),
+    truth = column.spell(self.target, held_out.truth),
+  }
+  lists.predicted, lists.score =
+    column.spell(self.target, answers:columns(1)), self.target.positive and answers:column(2)
   local fields = { "row", "fold" }
   for _, each in ipairs(held_out.columns) do
     if not lists[each.name] and each.name ~= self.target.name then
-      fields[#fields + 1], lists[each.name] = each.name, column.spell(each, each.values:take(held_out.rows))
+      fields[#fields + 1], lists[each.name] =
+        each.name, column.spell(each, each.values:take(held_out.rows))
     end
   end
-  return report.new(util.join(fields, { "truth", "predicted", lists.score and "score" }), util.map(held_out.rows:order():list(), function(k)
-    local line = {}
-    for field, list in pairs(lists) do line[field] = list[k] end
-    return line
-  end))
+  return report.new(
+    util.join(fields, { "truth", "predicted", lists.score and "score" }),
+    util.map(held_out.rows:order():list(), function(k)
+      local line = {}
+      for field, list in pairs(lists) do
+        line[field] = list[k]
+      end
+      return line
+    end)
+  )
 end)
 
 return analyse

@@ -12,7 +12,9 @@ local checkpoint = {}
 ---@return integer
 function checkpoint.key_of(data)
   local key = dataset.key(data.key, data.target, data.subject, data.kind, data.positive)
-  for _, each in ipairs(data.columns) do key = dataset.key(key, each.name, each.values, table.concat(each.levels or {}, "\0")) end
+  for _, each in ipairs(data.columns) do
+    key = dataset.key(key, each.name, each.values, table.concat(each.levels or {}, "\0"))
+  end
   return key
 end
 
@@ -22,16 +24,24 @@ end
 ---@param compute fun(k: integer): table
 ---@return fun(k: integer): table
 function checkpoint.around(folder, keys, compute)
-  if core.file_kind(folder) == "file" then util.fail("checkpoint: %s is a file, and a folder is needed", folder) end
+  if core.file_kind(folder) == "file" then
+    util.fail("checkpoint: %s is a file, and a folder is needed", folder)
+  end
   core.make_folder(folder)
   local names = util.map(keys, function(key) return ("%014x.flab"):format(key) end)
-  local present = util.filter(core.list_folder(folder), function(name) return name:find("^%x+%.flab$") end)
+  local present = util.filter(
+    core.list_folder(folder),
+    function(name) return name:find("^%x+%.flab$") end
+  )
   local kept = util.positions(present)
   local done = #util.filter(names, function(name) return kept[name] end)
   if done > 0 then
     progress.say("checkpoint: %d of %s are done already", done, util.count(#keys, "fit"))
   elseif #present > 0 then
-    progress.say("checkpoint: the data or pipeline has changed since %s was written; starting afresh", folder)
+    progress.say(
+      "checkpoint: the data or pipeline has changed since %s was written; starting afresh",
+      folder
+    )
   end
   return function(k)
     local path = folder .. "/" .. names[k]

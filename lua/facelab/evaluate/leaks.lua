@@ -10,15 +10,11 @@ local leaks = {}
 ---@param ids Matrix
 ---@param among? Matrix
 ---@return integer
-local function overlap(ids, among)
-  return among and matrix.among(ids, among):sum() or 0
-end
+local function overlap(ids, among) return among and matrix.among(ids, among):sum() or 0 end
 
 ---@param data Dataset
 ---@return Dataset
-local function scored(data)
-  return dataset.keep(data, dataset.labels(data):present())
-end
+local function scored(data) return dataset.keep(data, dataset.labels(data):present()) end
 
 ---Refuses to score rows whose labels went into making their features.
 ---@param lineage Model[]
@@ -29,9 +25,15 @@ function leaks.refuse_lineage(lineage, test, pipeline)
   for _, model in ipairs(lineage) do
     local count = overlap(ids, model.seen and model.seen.labelled)
     if count > 0 then
-      local first = util.positions(util.map(lineage, function(each) return each.seen ~= nil end))[true]
-      util.fail("%s has seen the labels of %d of the rows to be scored, which would flatter the result. On the data as it was before, write\nfl.evaluate(%s | %s, data)",
-        model.name, count, step.code(step.behind(util.slice(lineage, first, #lineage))), pipeline)
+      local first =
+        util.positions(util.map(lineage, function(each) return each.seen ~= nil end))[true]
+      util.fail(
+        "%s has seen the labels of %d of the rows to be scored, which would flatter the result. On the data as it was before, write\nfl.evaluate(%s | %s, data)",
+        model.name,
+        count,
+        step.code(step.behind(util.slice(lineage, first, #lineage))),
+        pipeline
+      )
     end
   end
 end
@@ -39,9 +41,7 @@ end
 ---@param seen table what a model remembers
 ---@param test Dataset
 ---@return integer
-function leaks.training_rows(seen, test)
-  return overlap(scored(test).ids, seen.labelled)
-end
+function leaks.training_rows(seen, test) return overlap(scored(test).ids, seen.labelled) end
 
 ---How many of the test subjects and test rows have their like in training.
 ---@param seen table
@@ -50,7 +50,9 @@ end
 ---@return integer twins
 function leaks.shared(seen, test)
   local subjects = dataset.find_column(test, test.subject)
-  local both = subjects and seen.subjects and overlap(column.in_terms_of(subjects, seen.subjects):distinct(), seen.subjects.values)
+  local both = subjects
+    and seen.subjects
+    and overlap(column.in_terms_of(subjects, seen.subjects):distinct(), seen.subjects.values)
   return both, overlap(test.twins, seen.twins)
 end
 
@@ -59,9 +61,15 @@ end
 ---@param test Dataset
 ---@return string[]
 function leaks.unsupervised(lineage, test)
-  return util.pluck(util.filter(lineage, function(model)
-    return model.name ~= "concat" and overlap(test.ids, model.seen and model.seen.ids) > 0
-  end), "name")
+  return util.pluck(
+    util.filter(
+      lineage,
+      function(model)
+        return model.name ~= "concat" and overlap(test.ids, model.seen and model.seen.ids) > 0
+      end
+    ),
+    "name"
+  )
 end
 
 return leaks

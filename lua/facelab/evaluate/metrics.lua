@@ -29,20 +29,30 @@ local METRICS = {
 
 ---@type string[]
 metrics.NAMES = util.pluck(METRICS, 1)
-for _, metric in ipairs(METRICS) do METRICS[metric[1]] = metric end
+for _, metric in ipairs(METRICS) do
+  METRICS[metric[1]] = metric
+end
 
 ---@param own Target
 ---@return string[]
 function metrics.suited_to(own)
-  local has = { order = own.kind == "ordinal" or not own.levels or #own.classes <= 2, two = own.positive ~= nil }
-  return util.filter(metrics.NAMES, function(name) return not METRICS[name].needs or has[METRICS[name].needs] end)
+  local has = {
+    order = own.kind == "ordinal" or not own.levels or #own.classes <= 2,
+    two = own.positive ~= nil,
+  }
+  return util.filter(
+    metrics.NAMES,
+    function(name) return not METRICS[name].needs or has[METRICS[name].needs] end
+  )
 end
 
 ---The metrics that a table shows, the usual one first.
 ---@param own Target
 ---@return string[]
 function metrics.shown_for(own)
-  if own.kind == "ordinal" then return { "mae", "rmse", #own.classes > 20 and "cs5" or "accuracy" } end
+  if own.kind == "ordinal" then
+    return { "mae", "rmse", #own.classes > 20 and "cs5" or "accuracy" }
+  end
   return own.positive and { "accuracy", "tpr", "tnr", "auc" } or { "accuracy", "balanced_accuracy" }
 end
 
@@ -53,7 +63,12 @@ end
 function metrics.check(name, own)
   local suited = metrics.suited_to(own)
   if name ~= nil and not util.positions(suited)[name] then
-    util.fail("there is no metric '%s' for the target '%s'%s", tostring(name), own.name, util.suggest(name, suited))
+    util.fail(
+      "there is no metric '%s' for the target '%s'%s",
+      tostring(name),
+      own.name,
+      util.suggest(name, suited)
+    )
   end
   return name or metrics.shown_for(own)[1]
 end
@@ -63,7 +78,9 @@ end
 ---@param own Target
 ---@return string
 function metrics.title(name, own)
-  local unit = (own.edges or own.levels) and own.name .. " groups" or own.name:lower() == "age" and "years" or own.name
+  local unit = (own.edges or own.levels) and own.name .. " groups"
+    or own.name:lower() == "age" and "years"
+    or own.name
   return METRICS[name].title .. (METRICS[name].lower and (" (%s)"):format(unit) or "")
 end
 
@@ -90,7 +107,8 @@ end
 ---@return string, table
 function metrics.request(name, outcomes)
   local within = METRICS[name].within
-  return within and "within" or name, within and util.copy(outcomes, { tolerance = within }) or outcomes
+  return within and "within" or name,
+    within and util.copy(outcomes, { tolerance = within }) or outcomes
 end
 
 ---@param name string
@@ -108,7 +126,9 @@ end
 function metrics.best(name, values)
   local sign, best = METRICS[name].lower and -1 or 1, nil
   for k, value in ipairs(values) do
-    if value and (not best or sign * (value - values[best]) > 1e-12 * math.abs(value)) then best = k end
+    if value and (not best or sign * (value - values[best]) > 1e-12 * math.abs(value)) then
+      best = k
+    end
   end
   return best
 end

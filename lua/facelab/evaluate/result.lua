@@ -25,16 +25,19 @@ function metatable.field(self, key)
   local only = rawlen(self) == 1 and type(key) == "string" and rawget(self, 1)
   if only then return only[key] end
   if util.positions(metrics.NAMES)[key] then
-    util.fail("this result has %s; write result[i].%s or result:best().%s", util.count(rawlen(self), "row"), key, key)
+    util.fail(
+      "this result has %s; write result[i].%s or result:best().%s",
+      util.count(rawlen(self), "row"),
+      key,
+      key
+    )
   end
   return nil
 end
 
 ---@param fields table
 ---@return table
-function result.row(fields)
-  return setmetatable(fields, row_metatable)
-end
+function result.row(fields) return setmetatable(fields, row_metatable) end
 
 ---The outcomes of one row of the result.
 ---@param self Result
@@ -50,7 +53,9 @@ end
 ---@return table
 function result.scores(own, outcomes)
   local scores = { n = #outcomes.rows }
-  for _, name in ipairs(metrics.suited_to(own)) do scores[name] = metrics.score(name, outcomes) end
+  for _, name in ipairs(metrics.suited_to(own)) do
+    scores[name] = metrics.score(name, outcomes)
+  end
   return scores
 end
 
@@ -61,12 +66,18 @@ end
 ---@param averaged boolean whether the mean over folds is the score
 ---@return table
 local function score_folds(own, truths, answers, averaged)
-  local row = result.scores(own, metrics.outcomes(own, core.join(truths, true), core.join(answers, true)))
-  local each = #truths == 1 and { row } or util.map(truths, function(truth, f) return result.scores(own, metrics.outcomes(own, truth, answers[f])) end)
+  local row =
+    result.scores(own, metrics.outcomes(own, core.join(truths, true), core.join(answers, true)))
+  local each = #truths == 1 and { row }
+    or util.map(
+      truths,
+      function(truth, f) return result.scores(own, metrics.outcomes(own, truth, answers[f])) end
+    )
   local mean, sd = {}, {}
   for _, name in ipairs(metrics.suited_to(own)) do
     local summary = core.summarise(util.pluck(each, name)):list()
-    mean[name], sd[name] = summary[3], summary[1] > 1 and summary[4] * math.sqrt(summary[1] / (summary[1] - 1))
+    mean[name], sd[name] =
+      summary[3], summary[1] > 1 and summary[4] * math.sqrt(summary[1] / (summary[1] - 1))
   end
   return util.copy(util.copy(row, averaged and mean or nil), { mean = mean, sd = sd })
 end
@@ -77,7 +88,9 @@ end
 local function choices_of(pieces)
   if not pieces[1].tuned then return nil end
   local choices = {}
-  for name in pairs(pieces[1].tuned) do choices[name] = util.pluck(util.pluck(pieces, "tuned"), name) end
+  for name in pairs(pieces[1].tuned) do
+    choices[name] = util.pluck(util.pluck(pieces, "tuned"), name)
+  end
   return choices
 end
 
@@ -85,8 +98,13 @@ end
 ---@param wanted table
 ---@return string
 local function protocol_of(plan, wanted)
-  local scheme = plan.fixed and "a test set" or wanted.folds == "lopo" and ("leave one person out (%d folds)"):format(#plan.splits // wanted.repeats)
-    or types.of(wanted.folds) == "halves" and ("alternating halves of %s"):format(util.count(#plan.splits[1].train, "row"))
+  local scheme = plan.fixed and "a test set"
+    or wanted.folds == "lopo" and ("leave one person out (%d folds)"):format(
+      #plan.splits // wanted.repeats
+    )
+    or types.of(wanted.folds) == "halves" and ("alternating halves of %s"):format(
+      util.count(#plan.splits[1].train, "row")
+    )
     or ("%d%s folds"):format(wanted.folds or 5, plan.data.subject and " subject-disjoint" or "")
   return scheme .. (wanted.repeats > 1 and (", %d times"):format(wanted.repeats) or "")
 end
@@ -97,11 +115,20 @@ end
 ---@param averaged boolean
 ---@return table
 local function baseline_of(plan, truths, averaged)
-  local labels_only = not plan.fitted and dataset.derive({ columns = { dataset.target(plan.data) } }, { target = plan.data.target, kind = plan.data.kind })
-  return score_folds(plan.target, truths, util.map(plan.splits, function(split)
-    local own = labels_only and target.of(dataset.take(labels_only, split.train)) or plan.target
-    return core.filled(#split.test, 1, 0) + { { own.guess, 0 } }
-  end), averaged)
+  local labels_only = not plan.fitted
+    and dataset.derive(
+      { columns = { dataset.target(plan.data) } },
+      { target = plan.data.target, kind = plan.data.kind }
+    )
+  return score_folds(
+    plan.target,
+    truths,
+    util.map(plan.splits, function(split)
+      local own = labels_only and target.of(dataset.take(labels_only, split.train)) or plan.target
+      return core.filled(#split.test, 1, 0) + { { own.guess, 0 } }
+    end),
+    averaged
+  )
 end
 
 ---@param plan table
@@ -110,24 +137,40 @@ end
 ---@param pieces table[] split by split, then candidate by candidate
 ---@return Result
 function result.new(plan, wanted, facts, pieces)
-  local own, averaged = util.copy(plan.target, { levels = plan.levels }), types.of(wanted.folds) == "halves"
-  local truths = util.map(plan.splits, function(split) return core.gather_rows(plan.truth, split.test) end)
+  local own, averaged =
+    util.copy(plan.target, { levels = plan.levels }), types.of(wanted.folds) == "halves"
+  local truths = util.map(
+    plan.splits,
+    function(split) return core.gather_rows(plan.truth, split.test) end
+  )
   local held_out = {
     rows = core.join(util.pluck(plan.splits, "test"), true),
-    fold = core.join(util.map(plan.splits, function(split, f) return core.filled(#split.test, 1, f) end), true),
+    fold = core.join(
+      util.map(plan.splits, function(split, f) return core.filled(#split.test, 1, f) end),
+      true
+    ),
     truth = core.join(truths, true),
     groups = folds.groups(plan.test),
     columns = plan.test.columns,
     answers = {},
   }
-  local self = util.copy(facts, { target = own, varied = plan.varied, held_out = held_out, synthetic = plan.test.synthetic })
+  local self = util.copy(
+    facts,
+    { target = own, varied = plan.varied, held_out = held_out, synthetic = plan.test.synthetic }
+  )
   self.protocol, self.baseline = protocol_of(plan, wanted), baseline_of(plan, truths, averaged)
   for i, candidate in ipairs(plan.candidates) do
-    local mine = util.map(plan.splits, function(_, f) return pieces[(f - 1) * #plan.candidates + i] end)
+    local mine = util.map(
+      plan.splits,
+      function(_, f) return pieces[(f - 1) * #plan.candidates + i] end
+    )
     local row = score_folds(own, truths, util.pluck(mine, "answers"), averaged)
     held_out.answers[i] = core.join(util.pluck(mine, "answers"), true)
-    row.method, row.index, row.failed, row.tuned = candidate.method, i, held_out.truth:count() - row.n, choices_of(mine)
-    row.seconds, row.pipeline = core.matrix(util.pluck(mine, "seconds")):sum(), not plan.fitted and step.code(candidate.what) or nil
+    row.method, row.index, row.failed, row.tuned =
+      candidate.method, i, held_out.truth:count() - row.n, choices_of(mine)
+    row.seconds, row.pipeline =
+      core.matrix(util.pluck(mine, "seconds")):sum(),
+      not plan.fitted and step.code(candidate.what) or nil
     self[i] = result.row(util.copy(row, candidate.values))
   end
   return setmetatable(self, metatable)

@@ -25,7 +25,9 @@ local function on_usable_rows(model, data, action)
     inputs.check(declaration, matched)
     return action(matched)
   end)
-  for _, field in ipairs(usable ~= data and { "features", "predicted", "scores", "probabilities" } or {}) do
+  for _, field in
+    ipairs(usable ~= data and { "features", "predicted", "scores", "probabilities" } or {})
+  do
     made[field] = made[field] and matrix.scatter(made[field], data.usable:which(), #data)
   end
   return made
@@ -37,7 +39,11 @@ end
 ---@return Product
 local function product_of(model, data, lasting)
   return memo.get(dataset.key("apply", model.state_key, data.key), function()
-    return on_usable_rows(model, data, function(rows) return step.declaration(model.name).apply(model.state, rows, model.options) end)
+    return on_usable_rows(
+      model,
+      data,
+      function(rows) return step.declaration(model.name).apply(model.state, rows, model.options) end
+    )
   end, lasting)
 end
 
@@ -54,7 +60,9 @@ function apply.assemble(model, data, product)
   end
   if declaration.reduces then fields.source = data.source or data.features end
   fields.key, fields.lineage = dataset.key(data.key, model.key), util.join(data.lineage, { model })
-  for _, stale in ipairs { "graph", "graph_options", "whole", "sparse", "layout" } do fields[stale] = false end
+  for _, stale in ipairs { "graph", "graph_options", "whole", "sparse", "layout" } do
+    fields[stale] = false
+  end
   return dataset.derive(data, fields)
 end
 
@@ -63,7 +71,9 @@ end
 ---@param data Dataset
 ---@return Dataset
 function apply.one(model, data)
-  if step.property(model, "learns") or not data.whole then return apply.assemble(model, data, product_of(model, data)) end
+  if step.property(model, "learns") or not data.whole then
+    return apply.assemble(model, data, product_of(model, data))
+  end
   local product = product_of(model, data.whole, true)
   local whole = apply.assemble(model, data.whole, product)
   local part = apply.assemble(model, data, dataset.take_fields(product, data.positions))
@@ -89,9 +99,11 @@ function apply.remaining(needed, lineage)
       done = done + 1
     elseif made.name ~= "detect" then
       local same_kind = expected and expected.name == made.name
-      util.fail("these features were made another way than the model's: %s.\nGive the model the rows as they were before; it repeats its own steps.",
+      util.fail(
+        "these features were made another way than the model's: %s.\nGive the model the rows as they were before; it repeats its own steps.",
         same_kind and ("their %s was fitted on other rows or with other options"):format(made.name)
-          or ("by %s, where the model's were made by %s"):format(history(lineage), history(needed)))
+          or ("by %s, where the model's were made by %s"):format(history(lineage), history(needed))
+      )
     end
   end
   return util.slice(needed, done + 1, #needed)
@@ -105,7 +117,10 @@ local function replay(needed, data)
   for k, model in ipairs(remaining) do
     local _ <close> = progress.stage("", k, #remaining)
     local admit = step.declaration(model.name).admit
-    data = apply.one(model, admit and not data.whole and util.blame(model.name, admit, model, data) or data)
+    data = apply.one(
+      model,
+      admit and not data.whole and util.blame(model.name, admit, model, data) or data
+    )
   end
   return data
 end
@@ -121,9 +136,7 @@ end
 ---@param model Model
 ---@param data Dataset
 ---@return Dataset
-function apply.transform(model, data)
-  return replay(apply.sequence(model), data)
-end
+function apply.transform(model, data) return replay(apply.sequence(model), data) end
 
 ---@param learner Model
 ---@param data Dataset
@@ -132,9 +145,16 @@ end
 local function predict_block(learner, data, wanted)
   data = replay(learner.lineage, data)
   return memo.get(dataset.key("predict", learner.key, data.key, wanted.probabilities), function()
-    return on_usable_rows(learner, data, function(rows)
-      return target.conform(learner.target, step.declaration(learner.name).predict(learner.state, rows, learner.options, wanted))
-    end)
+    return on_usable_rows(
+      learner,
+      data,
+      function(rows)
+        return target.conform(
+          learner.target,
+          step.declaration(learner.name).predict(learner.state, rows, learner.options, wanted)
+        )
+      end
+    )
   end)
 end
 
@@ -148,7 +168,10 @@ local BLOCK_VALUES, USUAL_DESCRIPTOR = 8000000, 4000
 function apply.predict(model, data, wanted)
   local learner = model[#model] or model
   if not step.predicts(learner) then
-    util.fail("this model ends in %s, which does not predict; end the pipeline with a learner such as fl.train.ohrank()", learner.name)
+    util.fail(
+      "this model ends in %s, which does not predict; end the pipeline with a learner such as fl.train.ohrank()",
+      learner.name
+    )
   end
   local width = #data.feature_names > 0 and #data.feature_names or USUAL_DESCRIPTOR
   local count, blocks = math.ceil(#data / math.max(BLOCK_VALUES // width, 256)), {}
@@ -157,10 +180,16 @@ function apply.predict(model, data, wanted)
     local _ <close> = progress.stage("", k, count)
     local rows = matrix.range(#data * (k - 1) // count + 1, #data * k // count)
     local block = dataset.take(data, rows)
-    blocks[k] = predict_block(learner, data.whole and block or dataset.derive(block, { positions = rows }), wanted or {})
+    blocks[k] = predict_block(
+      learner,
+      data.whole and block or dataset.derive(block, { positions = rows }),
+      wanted or {}
+    )
   end
   local joined = {}
-  for field in pairs(blocks[1]) do joined[field] = core.join(util.pluck(blocks, field), true) end
+  for field in pairs(blocks[1]) do
+    joined[field] = core.join(util.pluck(blocks, field), true)
+  end
   return joined
 end
 

@@ -25,8 +25,13 @@ local MOST_VALUES = 1000000
 local function constructor(kind)
   return function(values)
     if types.of(values) == "matrix" then values = values:list() end
-    if types.of(values) ~= "table" or #values == 0 then util.fail("fl.%s needs a list of values, as in fl.%s{1, 2, 3}", kind, kind) end
-    local whole = util.map(values, function(value) return type(value) == "number" and math.tointeger(value) or value end)
+    if types.of(values) ~= "table" or #values == 0 then
+      util.fail("fl.%s needs a list of values, as in fl.%s{1, 2, 3}", kind, kind)
+    end
+    local whole = util.map(
+      values,
+      function(value) return type(value) == "number" and math.tointeger(value) or value end
+    )
     return setmetatable({ kind = kind, values = whole }, metatable)
   end
 end
@@ -54,7 +59,11 @@ manual.add(axes.tune, {
 ---@return number[]
 local function sequence(caller, steps, value_at)
   if not (steps >= -1 and steps < MOST_VALUES) then
-    util.fail("%s: the step must lead from the start to the end, in under %s", caller, util.count(MOST_VALUES, "value"))
+    util.fail(
+      "%s: the step must lead from the start to the end, in under %s",
+      caller,
+      util.count(MOST_VALUES, "value")
+    )
   end
   local values = {}
   for k = 0, math.floor(steps + 1e-9) do
@@ -69,9 +78,15 @@ end
 ---@param by? number
 ---@return number[]
 function axes.range(from, to, by)
-  for _, value in ipairs { from or false, to or false, by or 1 } do types.expect(value or nil, "number", "fl.range") end
+  for _, value in ipairs { from or false, to or false, by or 1 } do
+    types.expect(value or nil, "number", "fl.range")
+  end
   by = by or 1
-  return sequence("fl.range", (to - from) / by, function(k) return math.abs(from + k * by) < 1e-9 * math.abs(by) and 0 or from + k * by end)
+  return sequence(
+    "fl.range",
+    (to - from) / by,
+    function(k) return math.abs(from + k * by) < 1e-9 * math.abs(by) and 0 or from + k * by end
+  )
 end
 
 ---@param from number
@@ -83,7 +98,11 @@ function axes.logrange(from, to, factor)
   for _, value in ipairs { from or false, to or false, factor } do
     options.check_one("fl.logrange", { "each argument", type = "number", above = 0 }, value)
   end
-  return sequence("fl.logrange", math.log(to / from, factor), function(k) return from * factor ^ k end)
+  return sequence(
+    "fl.logrange",
+    math.log(to / from, factor),
+    function(k) return from * factor ^ k end
+  )
 end
 
 manual.add(axes.range, {
@@ -108,15 +127,26 @@ local function collect(value, kind, sites, site)
   local what = types.of(value)
   if what == "axis" then
     local known = util.positions(util.pluck(sites, "axis"))[value]
-    if value.kind == kind and not known then sites[#sites + 1] = util.copy(site, { axis = value }) end
+    if value.kind == kind and not known then
+      sites[#sites + 1] = util.copy(site, { axis = value })
+    end
     collect(value.values, kind, sites, site)
   elseif what == "step" then
     for _, option in ipairs(step.declaration(value.name).options) do
-      collect(value.options[option[1]], kind, sites, { option = option[1], owner = value.name:match("[^.]*$") })
+      collect(
+        value.options[option[1]],
+        kind,
+        sites,
+        { option = option[1], owner = value.name:match("[^.]*$") }
+      )
     end
   elseif what == "table" or what == "pipeline" then
-    for _, item in ipairs(value) do collect(item, kind, sites, site) end
-    for _, key in ipairs(util.keys(value)) do collect(value[key], kind, sites, { option = key, owner = site.owner }) end
+    for _, item in ipairs(value) do
+      collect(item, kind, sites, site)
+    end
+    for _, key in ipairs(util.keys(value)) do
+      collect(value[key], kind, sites, { option = key, owner = site.owner })
+    end
   end
 end
 
@@ -127,7 +157,9 @@ end
 function axes.find(value, kind)
   local sites, uses = {}, {}
   collect(value, kind, sites, { option = "", owner = "evaluate" })
-  for _, site in ipairs(sites) do uses[site.option] = (uses[site.option] or 0) + 1 end
+  for _, site in ipairs(sites) do
+    uses[site.option] = (uses[site.option] or 0) + 1
+  end
   for _, site in ipairs(sites) do
     site.name = uses[site.option] > 1 and site.owner .. "." .. site.option or site.option
     if site.name ~= site.option then
@@ -149,7 +181,9 @@ function axes.grid(sites)
     end
     local longer = {}
     for _, choice in ipairs(choices) do
-      for _, value in ipairs(site.axis.values) do longer[#longer + 1] = util.copy(choice, { [site.axis] = value }) end
+      for _, value in ipairs(site.axis.values) do
+        longer[#longer + 1] = util.copy(choice, { [site.axis] = value })
+      end
     end
     choices = longer
   end
@@ -165,11 +199,15 @@ function axes.resolve(value, choice)
   if what == "axis" and choice[value] ~= nil then return axes.resolve(choice[value], choice) end
   if what ~= "step" and what ~= "pipeline" and what ~= "table" then return value end
   local copy = {}
-  for key, item in pairs(value) do copy[key] = axes.resolve(item, choice) end
+  for key, item in pairs(value) do
+    copy[key] = axes.resolve(item, choice)
+  end
   local dims = what == "step" and value.options.dims
   if types.of(dims) == "axis" and step.declaration(value.name).nested then
     copy.most = 0
-    for _, candidate in ipairs(dims.values) do copy.most = math.max(copy.most, candidate) end
+    for _, candidate in ipairs(dims.values) do
+      copy.most = math.max(copy.most, candidate)
+    end
   end
   return setmetatable(copy, getmetatable(value))
 end
@@ -180,7 +218,9 @@ end
 ---@return table<string, any>
 function axes.named(sites, choice)
   local named = {}
-  for _, site in ipairs(sites) do named[site.name] = choice[site.axis] end
+  for _, site in ipairs(sites) do
+    named[site.name] = choice[site.axis]
+  end
   return named
 end
 

@@ -33,8 +33,12 @@ function memo.weigh(value, depth)
   if types.of(value) == "matrix" then return 8 * #value * value:width() end
   if type(value) ~= "table" or depth == 0 then return 0 end
   local first, bytes = rawget(value, 1), 0
-  if type(first) == "string" or type(first) == "number" then return rawlen(value) * (type(first) == "string" and #first or 16) end
-  for key, item in next, value do bytes = bytes + (SHARED[key] and 0 or memo.weigh(item, depth - 1)) end
+  if type(first) == "string" or type(first) == "number" then
+    return rawlen(value) * (type(first) == "string" and #first or 16)
+  end
+  for key, item in next, value do
+    bytes = bytes + (SHARED[key] and 0 or memo.weigh(item, depth - 1))
+  end
   return bytes
 end
 
@@ -54,7 +58,9 @@ local function make_room(open, bytes)
     local oldest, least = nil, math.huge
     for key, entry in pairs(open.entries) do
       local used = entry.used + (entry.lasting and open.clock or 0)
-      if used < least then oldest, least = key, used end
+      if used < least then
+        oldest, least = key, used
+      end
     end
     drop(open, oldest)
   end
@@ -84,13 +90,13 @@ end
 ---Drops what belonged to the last fold.
 function memo.next_fold()
   for key, entry in pairs(cache and cache.entries or {}) do
-    if not entry.lasting then drop(cache --[[@as table]], key) end
+    if not entry.lasting then
+      drop(cache --[[@as table]], key)
+    end
   end
 end
 
 ---For the prompt, after an error that may have cut the clean-up short.
-function memo.reset()
-  cache = nil
-end
+function memo.reset() cache = nil end
 
 return memo

@@ -40,15 +40,11 @@ end
 
 ---@param fields table
 ---@return Model
-function model.new(fields)
-  return setmetatable(fields, metatable)
-end
+function model.new(fields) return setmetatable(fields, metatable) end
 
 ---@param self Model
 ---@return Model[]
-function model.members(self)
-  return self[1] and util.slice(self, 1, #self) or { self }
-end
+function model.members(self) return self[1] and util.slice(self, 1, #self) or { self } end
 
 ---@param name string
 ---@param self Model
@@ -70,7 +66,9 @@ local function per_row(values, keys)
   if values:width() == 1 and not keys then return values:list() end
   return util.map(values:rows(), function(row)
     local keyed = {}
-    for j, value in ipairs(row) do keyed[keys and keys[j] or j] = value end
+    for j, value in ipairs(row) do
+      keyed[keys and keys[j] or j] = value
+    end
     return row[1] ~= false and keyed
   end)
 end
@@ -86,27 +84,47 @@ end
 ---@return any[]
 function Model:scores(data)
   local prediction, own = run("scores", self, data), self.target
-  local scores = target.scores_for(own, prediction, own.positive) or prediction.scores or prediction.predicted
-  return per_row(scores, #own.classes > 2 and scores:width() == #own.classes and column.spell(own, own.classes) or nil)
+  local scores = target.scores_for(own, prediction, own.positive)
+    or prediction.scores
+    or prediction.predicted
+  return per_row(
+    scores,
+    #own.classes > 2 and scores:width() == #own.classes and column.spell(own, own.classes) or nil
+  )
 end
 
 ---@param data Dataset
 ---@return any[]
 function Model:probabilities(data)
   local chances, own = run("probabilities", self, data).probabilities, self.target
-  if not chances then util.fail("this %s has no probabilities; fl.train.svm gives them, unless probability = false", self.name) end
+  if not chances then
+    util.fail(
+      "this %s has no probabilities; fl.train.svm gives them, unless probability = false",
+      self.name
+    )
+  end
   if #own.classes == 2 then return chances:column(own.positive == own.classes[1] and 1 or 2) end
   return per_row(chances, column.spell(own, own.classes))
 end
 
-local PRELUDE = 'train, test = fl.simulate.rings{classes = 2}:split()\nmodel = fl.train.svm{kernel = "rbf"}:fit(train)\n'
+local PRELUDE =
+  'train, test = fl.simulate.rings{classes = 2}:split()\nmodel = fl.train.svm{kernel = "rbf"}:fit(train)\n'
 
 for _, entry in ipairs {
-  { "predict", "One label a row, spelt as in the training data; false for a row that a step could not use.",
-    "Steps that the data has not been through are replayed, so a model fitted on descriptors predicts on photographs. Features that were made another way are refused. Columns are matched by name." },
-  { "scores", "With two classes, each row's decision value for the positive class.",
-    "With more, a table of each class's votes, or a list of OHRank's decision value at each threshold. A regression gives its prediction." },
-  { "probabilities", "With two classes, each row's probability of the positive class; with more, a table by class." },
+  {
+    "predict",
+    "One label a row, spelt as in the training data; false for a row that a step could not use.",
+    "Steps that the data has not been through are replayed, so a model fitted on descriptors predicts on photographs. Features that were made another way are refused. Columns are matched by name.",
+  },
+  {
+    "scores",
+    "With two classes, each row's decision value for the positive class.",
+    "With more, a table of each class's votes, or a list of OHRank's decision value at each threshold. A regression gives its prediction.",
+  },
+  {
+    "probabilities",
+    "With two classes, each row's probability of the positive class; with more, a table by class.",
+  },
 } do
   manual.add(Model[entry[1]], {
     name = "model:" .. entry[1],

@@ -12,7 +12,9 @@ local util = require "facelab.util"
 ---@param what table
 ---@param instead string
 local function refuse_learner(what, instead)
-  if step.predicts(what) then util.fail("%s predicts and does not transform: %s", (what[#what] or what).name, instead) end
+  if step.predicts(what) then
+    util.fail("%s predicts and does not transform: %s", (what[#what] or what).name, instead)
+  end
 end
 
 local JOIN = {
@@ -26,7 +28,10 @@ local JOIN = {
     return model.new(util.join(model.members(left), model.members(right)))
   end,
   ["dataset|step"] = function(data, what)
-    refuse_learner(what, ("write model = (%s):fit(data), or use fl.evaluate"):format(step.code(what)))
+    refuse_learner(
+      what,
+      ("write model = (%s):fit(data), or use fl.evaluate"):format(step.code(what))
+    )
     local _ <close> = progress.stage(#step.list(what) > 1 and "transform" or what.name)
     return (select(2, train.tuned(what, data, train.run { seed = 1 }, true)))
   end,
@@ -37,15 +42,17 @@ local JOIN = {
     return apply.transform(fitted, data)
   end,
   ["step|model"] = function(left, right)
-    util.fail("a step cannot be joined to a fitted model; :fit binds tighter than |, so write\n(%s | %s):fit(data)", step.code(left), step.code(step.behind(right)))
+    util.fail(
+      "a step cannot be joined to a fitted model; :fit binds tighter than |, so write\n(%s | %s):fit(data)",
+      step.code(left),
+      step.code(step.behind(right))
+    )
   end,
 }
 
 ---@param value any
 ---@return string
-local function side(value)
-  return step.is(value) and "step" or types.of(value)
-end
+local function side(value) return step.is(value) and "step" or types.of(value) end
 
 ---@param left any
 ---@param right any
@@ -55,7 +62,17 @@ return function(left, right)
   if join then return join(left, right) end
   for _, value in pairs { left, right } do
     local name = type(value) == "function" and (manual.index[value] or { name = "f" }).name
-    if name then util.fail("%s is a function, and its brackets are missing: write %s", name, value == right and ("... | %s()"):format(name) or name .. "() | ...") end
+    if name then
+      util.fail(
+        "%s is a function, and its brackets are missing: write %s",
+        name,
+        value == right and ("... | %s()"):format(name) or name .. "() | ..."
+      )
+    end
   end
-  util.fail("cannot join %s to %s with |; it takes data | step, data | model, step | step or model | model", types.describe(right), types.describe(left))
+  util.fail(
+    "cannot join %s to %s with |; it takes data | step, data | model, step | step or model | model",
+    types.describe(right),
+    types.describe(left)
+  )
 end

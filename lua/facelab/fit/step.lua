@@ -51,7 +51,8 @@ step.constructors = { extract = {}, select = {}, project = {}, train = {} }
 ---@param name string
 ---@return Declaration
 function step.declaration(name)
-  return step.declarations[name] or util.fail("the step '%s' is not defined; run its fl.define first", name)
+  return step.declarations[name]
+    or util.fail("the step '%s' is not defined; run its fl.define first", name)
 end
 
 ---@param name string
@@ -61,36 +62,40 @@ function step.new(name, checked)
   return setmetatable({ name = name, options = checked }, step_metatable)
 end
 
-local UNLABELLED = { "unlabelled", default = true, doc = "Whether it may learn from rows that have no label." }
+local UNLABELLED =
+  { "unlabelled", default = true, doc = "Whether it may learn from rows that have no label." }
 
 ---@param name string
 ---@param declaration table
 ---@return function constructor
 function step.declare(name, declaration)
-  declaration.name, declaration.options = "fl." .. name, util.join(declaration.options or {}, { UNLABELLED })
+  declaration.name, declaration.options =
+    "fl." .. name, util.join(declaration.options or {}, { UNLABELLED })
   step.declarations[name] = declaration
   local function construct(...)
-    if types.of((...)) == "dataset" then util.fail("fl.%s makes a step; write data | fl.%s()", name, name) end
+    if types.of((...)) == "dataset" then
+      util.fail("fl.%s makes a step; write data | fl.%s()", name, name)
+    end
     local given = declaration.parse and util.blame(declaration.name, declaration.parse, ...) or ...
     return step.new(name, options.check(declaration.name, declaration.options, given, true))
   end
   local family, member = name:match("^(.*)%.(.*)$")
-  if family then step.constructors[family][member] = construct else step.constructors[name] = construct end
+  if family then
+    step.constructors[family][member] = construct
+  else
+    step.constructors[name] = construct
+  end
   manual.add(construct, declaration)
   return construct
 end
 
 ---@param value any
 ---@return boolean
-function step.is(value)
-  return types.of(value) == "step" or types.of(value) == "pipeline"
-end
+function step.is(value) return types.of(value) == "step" or types.of(value) == "pipeline" end
 
 ---@param what table a step or a pipeline
 ---@return Step[]
-function step.list(what)
-  return types.of(what) == "pipeline" and what or { what }
-end
+function step.list(what) return types.of(what) == "pipeline" and what or { what } end
 
 ---@param steps Step[]
 ---@return table
@@ -102,7 +107,12 @@ end
 ---@param models table a model, a chain or a list of them
 ---@return table
 function step.behind(models)
-  return step.pipeline(util.map(models[1] and models or { models }, function(model) return step.new(model.name, model.given or model.options) end))
+  return step.pipeline(
+    util.map(
+      models[1] and models or { models },
+      function(model) return step.new(model.name, model.given or model.options) end
+    )
+  )
 end
 
 ---A declared property that may depend on the options.
@@ -117,9 +127,7 @@ end
 
 ---@param what table a step, pipeline or model
 ---@return boolean
-function step.predicts(what)
-  return step.declaration((what[#what] or what).name).predict ~= nil
-end
+function step.predicts(what) return step.declaration((what[#what] or what).name).predict ~= nil end
 
 ---@param value any
 ---@param exact? boolean
@@ -131,10 +139,14 @@ local function literal(value, exact)
   if kind == "string" then return ("%q"):format(value) end
   if kind == "number" then return util.exact(value) end
   if kind == "matrix" and exact then return literal(value:list(), exact) end
-  if kind ~= "table" then return (kind == "boolean" or exact) and tostring(value) or "<" .. kind .. ">" end
+  if kind ~= "table" then
+    return (kind == "boolean" or exact) and tostring(value) or "<" .. kind .. ">"
+  end
   local parts = util.map(value, function(item) return literal(item, exact) end)
   for _, key in ipairs(util.keys(value)) do
-    parts[#parts + 1] = (key:find("^[%a_][%w_]*$") and key or ("[%q]"):format(key)) .. " = " .. literal(value[key], exact)
+    parts[#parts + 1] = (key:find("^[%a_][%w_]*$") and key or ("[%q]"):format(key))
+      .. " = "
+      .. literal(value[key], exact)
   end
   return "{" .. table.concat(parts, ", ") .. "}"
 end
@@ -146,11 +158,16 @@ step.literal = literal
 local function code_of(each, exact)
   local declaration, changed = step.declaration(each.name), {}
   for _, option in ipairs(declaration.options) do
-    if exact or each.options[option[1]] ~= option.default then changed[option[1]] = each.options[option[1]] end
+    if exact or each.options[option[1]] ~= option.default then
+      changed[option[1]] = each.options[option[1]]
+    end
   end
   local arguments = declaration.unparse and declaration.unparse(changed) or { changed }
-  local text = table.concat(util.map(arguments, function(argument) return literal(argument, exact) end), ", ")
-  local call = text == "{}" and "()" or #arguments == 1 and text or "(" .. text:gsub(", {}$", "") .. ")"
+  local text =
+    table.concat(util.map(arguments, function(argument) return literal(argument, exact) end), ", ")
+  local call = text == "{}" and "()"
+    or #arguments == 1 and text
+    or "(" .. text:gsub(", {}$", "") .. ")"
   return declaration.name .. call .. (exact and declaration.fingerprint or "")
 end
 
@@ -159,21 +176,24 @@ end
 ---@param exact? boolean
 ---@return string
 function step.code(what, exact)
-  return table.concat(util.map(step.list(what), function(each) return code_of(each, exact) end), " | ")
+  return table.concat(
+    util.map(step.list(what), function(each) return code_of(each, exact) end),
+    " | "
+  )
 end
 
 ---@param what table
 ---@param data Dataset
 ---@param given? table
 ---@return Model
-local function fit(what, data, given)
-  return require("facelab.fit.train").fit(what, data, given)
-end
+local function fit(what, data, given) return require("facelab.fit.train").fit(what, data, given) end
 Step.fit, Pipeline.fit = fit, fit
 step.fit = fit
 
 for _, methods in ipairs { Step, Pipeline } do
-  methods.predict = function() util.fail("a step must be fitted before it predicts: model = step:fit(data)") end
+  methods.predict = function()
+    util.fail("a step must be fitted before it predicts: model = step:fit(data)")
+  end
 end
 
 return step

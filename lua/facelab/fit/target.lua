@@ -21,13 +21,24 @@ local target = {}
 function target.of(data)
   local labels = dataset.target(data)
   local classes = labels.values:distinct()
-  local positive = data.positive and column.value_of(labels, data.positive) or #classes == 2 and classes[2] or nil
+  local positive = data.positive and column.value_of(labels, data.positive)
+    or #classes == 2 and classes[2]
+    or nil
   local guess = labels.values:median()
   if #classes > 0 then
-    guess = data.kind == "class" and classes[core.winners(column.tally(labels.values, classes):transpose())[1]]
+    guess = data.kind == "class"
+        and classes[core.winners(column.tally(labels.values, classes):transpose())[1]]
       or classes[core.locate(guess, classes)[1]]
   end
-  return { name = labels.name, kind = data.kind, levels = labels.levels, edges = labels.edges, classes = classes, positive = positive, guess = guess }
+  return {
+    name = labels.name,
+    kind = data.kind,
+    levels = labels.levels,
+    edges = labels.edges,
+    classes = classes,
+    positive = positive,
+    guess = guess,
+  }
 end
 
 ---A learner that gives a quantity answers with the nearest label, unless the target is a quantity.
@@ -64,14 +75,21 @@ end
 function target.truth(self, data)
   local labels = dataset.find_column(data, self.name) or dataset.target(data)
   if table.concat(self.edges or {}, " ") ~= table.concat(labels.edges or {}, " ") then
-    util.fail("'%s' is grouped differently in the training and test rows; give both the same data:bin{%s}", labels.name,
-      table.concat(self.edges or labels.edges, ", "))
+    util.fail(
+      "'%s' is grouped differently in the training and test rows; give both the same data:bin{%s}",
+      labels.name,
+      table.concat(self.edges or labels.edges, ", ")
+    )
   end
   local values, levels = column.in_terms_of(spelling.respell(labels, self.levels), self)
-  local strange = levels and self.kind == "ordinal" and values:gt(#self.levels):which()[1] or values:eq(math.huge):which()[1]
+  local strange = levels and self.kind == "ordinal" and values:gt(#self.levels):which()[1]
+    or values:eq(math.huge):which()[1]
   if strange then
-    util.fail("the test label '%s' has no place among the training labels of '%s'; load both with the same order",
-      column.spell(labels, labels.values:take(strange))[1], self.name)
+    util.fail(
+      "the test label '%s' has no place among the training labels of '%s'; load both with the same order",
+      column.spell(labels, labels.values:take(strange))[1],
+      self.name
+    )
   end
   return values, levels
 end

@@ -43,8 +43,12 @@ end
 ---@return Matrix # two columns: the predictions and the scores
 function train.answers(fitted, test, own)
   local prediction = apply.predict(fitted, test)
-  local one_class = #fitted.target.classes == 1 and prediction.predicted:eq(own.positive or 0) * 2 - 1
-  return core.join { prediction.predicted, target.scores_for(fitted.target, prediction, own.positive) or one_class or prediction.predicted }
+  local one_class = #fitted.target.classes == 1
+    and prediction.predicted:eq(own.positive or 0) * 2 - 1
+  return core.join {
+    prediction.predicted,
+    target.scores_for(fitted.target, prediction, own.positive) or one_class or prediction.predicted,
+  }
 end
 
 ---Each candidate's pooled score over the inner folds.
@@ -54,18 +58,32 @@ end
 ---@param metric string
 ---@return (number|false)[]
 local function cross_validate(candidates, data, run, metric)
-  local own, splits = target.of(data), util.blame("tune", folds.k_fold, data, run.tune.folds, run.seed, true)
+  local own, splits =
+    target.of(data), util.blame("tune", folds.k_fold, data, run.tune.folds, run.seed, true)
   local answers, truths = util.map(candidates, function() return {} end), {}
   for f, split in ipairs(splits) do
     local inner, held_out = dataset.part(data, split.train), dataset.part(data, split.test)
     truths[f] = dataset.labels(held_out)
     for k, candidate in ipairs(candidates) do
-      local _ <close> = progress.stage("tuning", (f - 1) * #candidates + k, #splits * #candidates + #candidates // 2 + 1)
-      answers[k][f] = train.answers(fit.pipeline(candidate, inner, util.copy(run, { scoring = true })), held_out, own)
+      local _ <close> = progress.stage(
+        "tuning",
+        (f - 1) * #candidates + k,
+        #splits * #candidates + #candidates // 2 + 1
+      )
+      answers[k][f] = train.answers(
+        fit.pipeline(candidate, inner, util.copy(run, { scoring = true })),
+        held_out,
+        own
+      )
     end
   end
   local truth = core.join(truths, true)
-  return util.map(answers, function(parts) return metrics.score(metric, metrics.outcomes(own, truth, core.join(parts, true))) end)
+  return util.map(
+    answers,
+    function(parts)
+      return metrics.score(metric, metrics.outcomes(own, truth, core.join(parts, true)))
+    end
+  )
 end
 
 ---@param what table
@@ -75,7 +93,10 @@ end
 ---@return table<Axis, any>
 local function choose(what, sites, data, run)
   if not step.predicts(what) then
-    util.fail("fl.tune chooses %s by predicting, so the pipeline must end with a learner", sites[1].name)
+    util.fail(
+      "fl.tune chooses %s by predicting, so the pipeline must end with a learner",
+      sites[1].name
+    )
   end
   local own, choices = target.of(data), axes.grid(sites)
   local metric = metrics.check(run.tune.metric, own)
@@ -96,7 +117,12 @@ end
 ---@return Model, Dataset
 function train.tuned(what, data, run, wants_output)
   local varied, sites = axes.find(what, "vary")[1], axes.find(what, "tune")
-  if varied then util.fail("%s is an fl.vary, which only fl.evaluate takes; give one value, or use fl.tune", varied.name) end
+  if varied then
+    util.fail(
+      "%s is an fl.vary, which only fl.evaluate takes; give one value, or use fl.tune",
+      varied.name
+    )
+  end
   local _ <close> = memo.scope(#sites > 0)
   if #sites == 0 then return fit.pipeline(what, data, run, wants_output) end
   local choice = choose(what, sites, data, run)

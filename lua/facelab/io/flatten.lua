@@ -12,7 +12,10 @@ local SPECIAL = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0, ["-nan"] 
 ---@param value any
 ---@return boolean
 local function is_text(value)
-  return type(value) == "string" and #value < LONG_TEXT and utf8.len(value) ~= nil and not value:find("\0", 1, true)
+  return type(value) == "string"
+    and #value < LONG_TEXT
+    and utf8.len(value) ~= nil
+    and not value:find("\0", 1, true)
 end
 
 ---A fold forgets what it was cut from.
@@ -44,7 +47,8 @@ function flatten.encode(root)
   local queue, numbers, arrays, objects = {}, {}, {}, {}
 
   local function add_array(value, hint)
-    arrays[#arrays + 1] = { name = ("%d_%s"):format(#arrays + 1, hint:gsub("[^%w_]", "_"):sub(1, 40)), value = value }
+    arrays[#arrays + 1] =
+      { name = ("%d_%s"):format(#arrays + 1, hint:gsub("[^%w_]", "_"):sub(1, 40)), value = value }
     return arrays[#arrays].name
   end
 
@@ -53,24 +57,34 @@ function flatten.encode(root)
     if kind == "boolean" or is_text(value) then return value end
     if kind == "string" then return { bytes = add_array(value, hint) } end
     if math.type(value) == "float" then return { float = util.exact(value) } end
-    if kind == "number" then return value >= -LARGEST_PLAIN and value <= LARGEST_PLAIN and value or { integer = tostring(value) } end
-    if kind ~= "matrix" and type(value) ~= "table" then util.fail("'%s' is a %s, which cannot be saved", hint, kind) end
+    if kind == "number" then
+      return value >= -LARGEST_PLAIN and value <= LARGEST_PLAIN and value
+        or { integer = tostring(value) }
+    end
+    if kind ~= "matrix" and type(value) ~= "table" then
+      util.fail("'%s' is a %s, which cannot be saved", hint, kind)
+    end
     if not numbers[value] then
       queue[#queue + 1] = kind ~= "matrix" and { value, hint } or nil
-      numbers[value] = kind == "matrix" and { array = add_array(value, hint) } or { object = #queue }
+      numbers[value] = kind == "matrix" and { array = add_array(value, hint) }
+        or { object = #queue }
     end
     return numbers[value]
   end
 
   local function encode_items(value, hint, object)
-    local items, size = {}, nil
-    while rawget(value, #items + 1) ~= nil do items[#items + 1] = rawget(value, #items + 1) end
-    size = pixel_size(items)
+    local items = {}
+    while rawget(value, #items + 1) ~= nil do
+      items[#items + 1] = rawget(value, #items + 1)
+    end
+    local size = pixel_size(items)
     if size then
-      object.pixels, object.size = add_array(table.concat(util.filter(items, function(item) return item end)), "pixels"), size
+      object.pixels, object.size =
+        add_array(table.concat(util.filter(items, function(item) return item end)), "pixels"), size
       items = util.map(items, function(item) return item ~= false end)
     end
-    object.items = items[1] ~= nil and util.map(items, function(item) return encode(item, hint) end) or nil
+    object.items = items[1] ~= nil and util.map(items, function(item) return encode(item, hint) end)
+      or nil
     return #items
   end
 
@@ -78,7 +92,9 @@ function flatten.encode(root)
   for number, entry in ipairs(queue) do -- the queue grows meanwhile, so depth costs no stack
     local value, object = stored_form(entry[1]), { type = types.of(entry[1]) }
     local count, fields, others = encode_items(value, entry[2], object), {}, {}
-    for _, key in ipairs(util.filter(util.keys(value), is_text)) do fields[key] = encode(value[key], key) end
+    for _, key in ipairs(util.filter(util.keys(value), is_text)) do
+      fields[key] = encode(value[key], key)
+    end
     for key, item in next, value do
       if not is_text(key) and not (math.type(key) == "integer" and key >= 1 and key <= count) then
         others[#others + 1] = { encode(key, entry[2]), encode(item, entry[2]) }
@@ -111,18 +127,37 @@ function flatten.decode(tree, arrays)
   local function decode(node)
     if type(node) == "boolean" or type(node) == "string" then return node end
     if type(node) == "number" then return math.tointeger(node) or node end
-    return node.float and (SPECIAL[node.float] or tonumber(node.float .. (node.float:find("[.e]") and "" or ".0")))
-      or node.integer and tonumber(node.integer) or node.object and tables[node.object] or arrays[node.array or node.bytes]
+    return node.float
+        and (SPECIAL[node.float] or tonumber(node.float .. (node.float:find("[.e]") and "" or ".0")))
+      or node.integer and tonumber(node.integer)
+      or node.object and tables[node.object]
+      or arrays[node.array or node.bytes]
       or util.fail("it is damaged: a part is missing")
   end
   for number, object in ipairs(tree.objects or {}) do
     local made, items = tables[number], util.map(object.items or {}, decode)
-    table.move(object.pixels and cut_pixels(object, items, arrays[object.pixels]) or items, 1, #items, 1, made)
-    for key, node in pairs(object.fields or {}) do made[key] = decode(node) end
-    for _, pair in ipairs(object.pairs or {}) do made[decode(pair[1])] = decode(pair[2]) end
-    if (object.type == "step" or object.type == "model") and made.name then step.declaration(made.name) end
+    table.move(
+      object.pixels and cut_pixels(object, items, arrays[object.pixels]) or items,
+      1,
+      #items,
+      1,
+      made
+    )
+    for key, node in pairs(object.fields or {}) do
+      made[key] = decode(node)
+    end
+    for _, pair in ipairs(object.pairs or {}) do
+      made[decode(pair[1])] = decode(pair[2])
+    end
+    if (object.type == "step" or object.type == "model") and made.name then
+      step.declaration(made.name)
+    end
     if object.type ~= "table" then
-      setmetatable(made, object.type ~= "matrix" and types.metatables[object.type] or util.fail("it is damaged: a type is unknown"))
+      setmetatable(
+        made,
+        object.type ~= "matrix" and types.metatables[object.type]
+          or util.fail("it is damaged: a type is unknown")
+      )
     end
   end
   return decode(tree.value)
@@ -137,8 +172,16 @@ function flatten.to_string(value)
   for _, array in ipairs(arrays) do
     local is_bytes = type(array.value) == "string"
     local rows, cols = -1, -1
-    if not is_bytes then rows, cols = array.value:shape() end
-    parts[#parts + 1] = string.pack("sjjs", array.name, rows, cols, is_bytes and array.value or core.pack(array.value))
+    if not is_bytes then
+      rows, cols = array.value:shape()
+    end
+    parts[#parts + 1] = string.pack(
+      "sjjs",
+      array.name,
+      rows,
+      cols,
+      is_bytes and array.value or core.pack(array.value)
+    )
   end
   return table.concat(parts)
 end

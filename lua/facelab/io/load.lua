@@ -13,25 +13,42 @@ local util = require "facelab.util"
 local load = {}
 
 local OPTIONS = util.join(roles.OPTIONS, {
-  { "annotations", type = "string", doc = "For images, a table file that is joined on file name or on subject." },
+  {
+    "annotations",
+    type = "string",
+    doc = "For images, a table file that is joined on file name or on subject.",
+  },
 }, tables.OPTIONS)
 
 local TEXT_FORMATS = { arff = "arff", libsvm = "libsvm", svm = "libsvm", svmlight = "libsvm" }
 local ARRAY_FORMATS = { npy = true, npz = true, mat = true }
-local FOREIGN = util.positions { "xlsx", "xls", "ods", "zip", "pkl", "parquet", "h5", "rds", "rdata", "json", "heic", "webp" }
+local FOREIGN = util.positions {
+  "xlsx",
+  "xls",
+  "ods",
+  "zip",
+  "pkl",
+  "parquet",
+  "h5",
+  "rds",
+  "rdata",
+  "json",
+  "heic",
+  "webp",
+}
 
 ---@param path string
 ---@return string # in lower case, looking past .gz
-function load.extension(path)
-  return path:lower():gsub("%.gz$", ""):match("%.([^./]*)$") or ""
-end
+function load.extension(path) return path:lower():gsub("%.gz$", ""):match("%.([^./]*)$") or "" end
 
 ---@param path any
 ---@param caller string
 ---@return string # with ~ expanded
 function load.expand(path, caller)
   types.expect(path, "string", caller)
-  if path == "" or path:find("\0", 1, true) then util.fail("%s: that is not a file name", caller) end
+  if path == "" or path:find("\0", 1, true) then
+    util.fail("%s: that is not a file name", caller)
+  end
   return (path:gsub("^~%f[/]", function() return os.getenv("HOME") end))
 end
 
@@ -47,7 +64,11 @@ function load.require_path(path)
     name, rest = rest:match("^/([^/]*)(.*)$")
   end
   local nearest = util.nearest(name, core.list_folder(folder == "" and "." or folder))
-  return util.fail("there is no file or folder %s%s", path, nearest and ("; did you mean %s?"):format(folder .. nearest .. rest) or "")
+  return util.fail(
+    "there is no file or folder %s%s",
+    path,
+    nearest and ("; did you mean %s?"):format(folder .. nearest .. rest) or ""
+  )
 end
 
 ---@param path string
@@ -56,7 +77,13 @@ end
 local function read_sheet(path, wanted)
   local extension = load.extension(path)
   load.require_path(path)
-  if FOREIGN[extension] then util.fail("%s: .%s files are not read; save it as CSV, .npz or .mat, or an image as JPEG", path, extension) end
+  if FOREIGN[extension] then
+    util.fail(
+      "%s: .%s files are not read; save it as CSV, .npz or .mat, or an image as JPEG",
+      path,
+      extension
+    )
+  end
   if ARRAY_FORMATS[extension] then return tables.read_arrays(path, extension, wanted) end
   return tables.read_text(path, TEXT_FORMATS[extension] or "text", wanted)
 end
@@ -76,8 +103,13 @@ end
 ---@param wanted table
 ---@return Dataset
 local function image_dataset(paths, wanted)
-  local sheet = wanted.annotations and read_sheet(load.expand(wanted.annotations, "annotations"), wanted)
-  return photos.dataset(paths, wanted, sheet and util.map(sheet.columns, function(each) return roles.column_of(sheet, each) end))
+  local sheet = wanted.annotations
+    and read_sheet(load.expand(wanted.annotations, "annotations"), wanted)
+  return photos.dataset(
+    paths,
+    wanted,
+    sheet and util.map(sheet.columns, function(each) return roles.column_of(sheet, each) end)
+  )
 end
 
 ---@param path string
@@ -85,7 +117,9 @@ end
 local function images_at(path)
   path = load.expand(path, "fl.load")
   if load.require_path(path) == "folder" then return photos.in_folder(path) end
-  if not photos.is_image(path) then util.fail("%s is not an image; a list of paths holds images or folders of them", path) end
+  if not photos.is_image(path) then
+    util.fail("%s is not an image; a list of paths holds images or folders of them", path)
+  end
   return { core.absolute_path(path) }
 end
 
@@ -97,17 +131,23 @@ function load.load(path, given)
   local _ <close> = progress.stage("load")
   if types.of(path) == "table" and path[1] then
     local paths = {}
-    for _, each in ipairs(path --[[@as string[] ]]) do
+    for _, each in
+      ipairs(path --[[@as string[] ]])
+    do
       local found = images_at(each)
       table.move(found, 1, #found, #paths + 1, paths)
     end
     return image_dataset(paths, wanted)
   end
   path = load.expand(path, "fl.load")
-  if load.require_path(path) == "folder" or photos.is_image(path) then return image_dataset(images_at(path), wanted) end
+  if load.require_path(path) == "folder" or photos.is_image(path) then
+    return image_dataset(images_at(path), wanted)
+  end
   if load.extension(path) ~= "flab" then return table_dataset(path, wanted) end
   local value = flab.read(path)
-  if next(wanted) and types.of(value) ~= "dataset" then util.fail("%s holds %s, which takes no options", path, types.describe(value)) end
+  if next(wanted) and types.of(value) ~= "dataset" then
+    util.fail("%s holds %s, which takes no options", path, types.describe(value))
+  end
   return next(wanted) and value:with(wanted) or value
 end
 

@@ -16,22 +16,34 @@ local util = require "facelab.util"
 ---@param names? string[]
 local function write_csv(path, columns, features, names)
   local headings = util.map(names or {}, function(name) return { name = name } end)
-  core.write_csv(path, core.join(util.join(util.pluck(columns, "values"), { features })), util.join(columns, headings))
+  core.write_csv(
+    path,
+    core.join(util.join(util.pluck(columns, "values"), { features })),
+    util.join(columns, headings)
+  )
 end
 
 ---@param data Dataset
 ---@param rename fun(name: string): string
 ---@return table[]
 local function arrays_of(data, rename)
-  local arrays, taken = { { name = "X", value = data.features } }, { X = true, feature_names = true }
+  local arrays, taken =
+    { { name = "X", value = data.features } }, { X = true, feature_names = true }
   arrays[2] = not data.unnamed and { name = "feature_names", value = data.feature_names } or nil
   for _, each in ipairs(data.columns) do
     local name = rename(each.name)
-    while taken[name] do name = name .. "_" end
+    while taken[name] do
+      name = name .. "_"
+    end
     taken[name] = true
-    arrays[#arrays + 1] = { name = name, value = each.levels and column.spell(each, each.values) or each.values, vector = true }
+    arrays[#arrays + 1] = {
+      name = name,
+      value = each.levels and column.spell(each, each.values) or each.values,
+      vector = true,
+    }
     for _, role in ipairs { "target", "subject" } do
-      arrays[#arrays + 1] = data[role] == each.name and { name = role .. "_name", value = { name } } or nil
+      arrays[#arrays + 1] = data[role] == each.name and { name = role .. "_name", value = { name } }
+        or nil
     end
   end
   return arrays
@@ -39,25 +51,46 @@ end
 
 local DATASET_WRITERS = {
   csv = function(data, path) write_csv(path, data.columns, data.features, data.feature_names) end,
-  npz = function(data, path) core.write_arrays(path, "zip", arrays_of(data, function(name) return (name:gsub("/", "_")) end)) end,
+  npz = function(data, path)
+    core.write_arrays(path, "zip", arrays_of(data, function(name) return (name:gsub("/", "_")) end))
+  end,
   mat = function(data, path)
-    core.write_arrays(path, "mat", arrays_of(data, function(name) return (name:gsub("[^%w_]", "_"):gsub("^%A", "x%0"):sub(1, 60)) end))
+    core.write_arrays(
+      path,
+      "mat",
+      arrays_of(
+        data,
+        function(name) return (name:gsub("[^%w_]", "_"):gsub("^%A", "x%0"):sub(1, 60)) end
+      )
+    )
   end,
 }
 
 ---@param text string
 ---@return string
-local function markdown(text)
-  return (text:gsub("%c", " "):gsub("[\\`*_|<>%[%]~&$#!]", "\\%0"))
-end
+local function markdown(text) return (text:gsub("%c", " "):gsub("[\\`*_|<>%[%]~&$#!]", "\\%0")) end
 
-local LATEX = { ["\\"] = "\\textbackslash{}", ["~"] = "\\textasciitilde{}", ["^"] = "\\textasciicircum{}", ["<"] = "\\textless{}",
-  [">"] = "\\textgreater{}", ["|"] = "\\textbar{}", ["["] = "{[}", ["*"] = "{*}", ["`"] = "\\textasciigrave{}" }
+local LATEX = {
+  ["\\"] = "\\textbackslash{}",
+  ["~"] = "\\textasciitilde{}",
+  ["^"] = "\\textasciicircum{}",
+  ["<"] = "\\textless{}",
+  [">"] = "\\textgreater{}",
+  ["|"] = "\\textbar{}",
+  ["["] = "{[}",
+  ["*"] = "{*}",
+  ["`"] = "\\textasciigrave{}",
+}
 
 ---@param text string
 ---@return string
 local function latex(text)
-  return (text:gsub("%c", " "):gsub("[\\~^<>|%[*`#$%%&_{}]", function(mark) return LATEX[mark] or "\\" .. mark end):gsub("%-%-", "-{}-"))
+  return (
+    text
+      :gsub("%c", " ")
+      :gsub("[\\~^<>|%[*`#$%%&_{}]", function(mark) return LATEX[mark] or "\\" .. mark end)
+      :gsub("%-%-", "-{}-")
+  )
 end
 
 ---@param grid Report
@@ -68,8 +101,14 @@ end
 local function escaped_cells(grid, escape, bold)
   local lines, numeric = report.cells(grid)
   return util.map(lines, function(line, i)
-    return util.map(line, function(cell) return (i - 1 == grid.marked and cell ~= "" and bold or "%s"):format(escape(cell)) end)
-  end), numeric
+    return util.map(
+      line,
+      function(cell)
+        return (i - 1 == grid.marked and cell ~= "" and bold or "%s"):format(escape(cell))
+      end
+    )
+  end),
+    numeric
 end
 
 ---@param grid Report
@@ -81,25 +120,53 @@ end
 local TABLE_WRITERS = {
   csv = function(grid, path)
     local headings = report.headings(grid)
-    write_csv(path, util.map(grid.fields, function(field, j)
-      return column.new(headings[j], util.map(grid, function(line)
-        local value = line[field]
-        return (type(value) == "number" or type(value) == "string") and value or value ~= nil and value ~= false and report.cell(value)
-      end), #grid)
-    end))
+    write_csv(
+      path,
+      util.map(grid.fields, function(field, j)
+        return column.new(
+          headings[j],
+          util.map(grid, function(line)
+            local value = line[field]
+            return (type(value) == "number" or type(value) == "string") and value
+              or value ~= nil and value ~= false and report.cell(value)
+          end),
+          #grid
+        )
+      end)
+    )
   end,
   md = function(grid, path)
     local lines, numeric = escaped_cells(grid, markdown, "**%s**")
     table.insert(lines, 2, util.map(numeric, function(right) return right and "---:" or "---" end))
-    local text = util.map(lines, function(line) return "| " .. table.concat(line, " | ") .. " |\n" end)
-    core.write_file(path, table.concat(text) .. table.concat(util.map(notes_of(grid), function(note) return "\n" .. markdown(note) .. "\n" end)))
+    local text = util.map(
+      lines,
+      function(line) return "| " .. table.concat(line, " | ") .. " |\n" end
+    )
+    core.write_file(
+      path,
+      table.concat(text)
+        .. table.concat(
+          util.map(notes_of(grid), function(note) return "\n" .. markdown(note) .. "\n" end)
+        )
+    )
   end,
   tex = function(grid, path)
     local lines, numeric = escaped_cells(grid, latex, "\\textbf{%s}")
-    local text = util.map(lines, function(line, i) return table.concat(line, " & ") .. " \\\\\n" .. (i == 1 and "\\hline\n" or "") end)
+    local text = util.map(
+      lines,
+      function(line, i)
+        return table.concat(line, " & ") .. " \\\\\n" .. (i == 1 and "\\hline\n" or "")
+      end
+    )
     local notes = util.map(notes_of(grid), function(note) return "% " .. latex(note) .. "\n" end)
-    core.write_file(path, ("%s\\begin{tabular}{%s}\n\\hline\n%s\\hline\n\\end{tabular}\n"):format(table.concat(notes),
-      table.concat(util.map(numeric, function(right) return right and "r" or "l" end)), table.concat(text)))
+    core.write_file(
+      path,
+      ("%s\\begin{tabular}{%s}\n\\hline\n%s\\hline\n\\end{tabular}\n"):format(
+        table.concat(notes),
+        table.concat(util.map(numeric, function(right) return right and "r" or "l" end)),
+        table.concat(text)
+      )
+    )
   end,
 }
 
@@ -110,16 +177,25 @@ local function as_table(value)
   local kind = types.of(value)
   if kind == "result" then return value:table() end
   if kind == "report" then return value end
-  if kind == "matrix" then return report.new(core.filled(value:width(), 1, 1, 1):list(), value:rows()) end
+  if kind == "matrix" then
+    return report.new(core.filled(value:width(), 1, 1, 1):list(), value:rows())
+  end
   if kind ~= "table" or #value == 0 then return nil end
   local first = util.filter(value, function(line) return line end)[1]
   if type(first) ~= "table" then
-    return report.new({ "row", "value" }, util.map(value, function(item, i) return { row = i, value = item } end))
+    return report.new(
+      { "row", "value" },
+      util.map(value, function(item, i) return { row = i, value = item } end)
+    )
   end
   local fields = {}
-  for field in pairs(first) do fields[#fields + 1] = field end
+  for field in pairs(first) do
+    fields[#fields + 1] = field
+  end
   table.sort(fields, function(a, b) return type(a) == type(b) and a < b or type(a) < type(b) end)
-  return types.of(first) ~= "model" and report.new(fields, util.map(value, function(line) return line or {} end)) or nil
+  return types.of(first) ~= "model"
+      and report.new(fields, util.map(value, function(line) return line or {} end))
+    or nil
 end
 
 ---@param value any
@@ -131,7 +207,12 @@ local function write(value, path)
   local subject = is_dataset and value or as_table(value)
   local writers = is_dataset and DATASET_WRITERS or subject and TABLE_WRITERS or {}
   if not writers[extension] then
-    util.fail("fl.save: %s can be saved as .%s, and not as %s", types.describe(value), table.concat(util.join({ "flab" }, util.keys(writers)), ", ."), path)
+    util.fail(
+      "fl.save: %s can be saved as .%s, and not as %s",
+      types.describe(value),
+      table.concat(util.join({ "flab" }, util.keys(writers)), ", ."),
+      path
+    )
   end
   return writers[extension](subject, path)
 end
@@ -139,7 +220,9 @@ end
 ---@param value any
 ---@param path string
 local function save(value, path)
-  if type(value) == "string" and type(path) ~= "string" then util.fail("the value comes first: fl.save(value, path)") end
+  if type(value) == "string" and type(path) ~= "string" then
+    util.fail("the value comes first: fl.save(value, path)")
+  end
   if value == nil then util.fail("fl.save was given nothing to save") end
   path = load.expand(path, "fl.save")
   local _ <close> = progress.stage("save")

@@ -20,12 +20,24 @@ output.TERMINALS = { "text", "sixel", "kitty", "iterm", "window" }
 ---@param flag? string
 ---@return string
 local function gnuplot(source, flag)
-  if not core.find_program("gnuplot") then util.fail("plots need gnuplot, which was not found; on Debian, install the package gnuplot-nox") end
-  local succeeded, picture, errors = core.run(util.join({ "gnuplot", "-d" }, { flag }, { "/dev/stdin" }), "set encoding utf8\n" .. source)
+  if not core.find_program("gnuplot") then
+    util.fail("plots need gnuplot, which was not found; on Debian, install the package gnuplot-nox")
+  end
+  local succeeded, picture, errors = core.run(
+    util.join({ "gnuplot", "-d" }, { flag }, { "/dev/stdin" }),
+    "set encoding utf8\n" .. source
+  )
   local last = errors:match("([^\n]+)%s*$")
-  if not succeeded then util.fail("gnuplot: %s", last and last:gsub('^"/dev/stdin" line %d+: ', "") or "it stopped without a message") end
+  if not succeeded then
+    util.fail(
+      "gnuplot: %s",
+      last and last:gsub('^"/dev/stdin" line %d+: ', "") or "it stopped without a message"
+    )
+  end
   for line in errors:gmatch("[^\n]+") do
-    if not line:find("empty %a+ range") then progress.say("gnuplot: %s", (line:gsub('^"/dev/stdin" line %d+: ', ""))) end
+    if not line:find("empty %a+ range") then
+      progress.say("gnuplot: %s", (line:gsub('^"/dev/stdin" line %d+: ', "")))
+    end
   end
   return picture
 end
@@ -35,16 +47,27 @@ end
 ---@param scale? number
 ---@return string
 local function picture_script(drawing, terminal, scale)
-  local size = { W = util.number(drawing.width * (scale or 1), 5), H = util.number(drawing.height * (scale or 1), 5) }
-  return ("set terminal %s %s\n%s"):format(terminal:gsub("%f[%w][WH]%f[%W]", size), drawing.enhanced and "" or "noenhanced", drawing.script(false)[1])
+  local size = {
+    W = util.number(drawing.width * (scale or 1), 5),
+    H = util.number(drawing.height * (scale or 1), 5),
+  }
+  return ("set terminal %s %s\n%s"):format(
+    terminal:gsub("%f[%w][WH]%f[%W]", size),
+    drawing.enhanced and "" or "noenhanced",
+    drawing.script(false)[1]
+  )
 end
 
 local PNG = "pngcairo size W, H font 'sans,11' background '#ffffff'"
 
 local FILE_TYPES = {
   png = function(drawing) return gnuplot(picture_script(drawing, PNG)) end,
-  svg = function(drawing) return gnuplot(picture_script(drawing, "svg size W, H font 'sans,13' background '#ffffff'")) end,
-  pdf = function(drawing) return gnuplot(picture_script(drawing, "pdfcairo size W, H font 'sans,13'", 1 / 130)) end,
+  svg = function(drawing)
+    return gnuplot(picture_script(drawing, "svg size W, H font 'sans,13' background '#ffffff'"))
+  end,
+  pdf = function(drawing)
+    return gnuplot(picture_script(drawing, "pdfcairo size W, H font 'sans,13'", 1 / 130))
+  end,
   gp = function(drawing)
     return "# gnuplot this.gp > picture.png\nset encoding utf8\n" .. picture_script(drawing, PNG)
   end,
@@ -53,7 +76,8 @@ local FILE_TYPES = {
 ---@param drawing Drawing
 ---@param path string
 function output.to_file(drawing, path)
-  local make = FILE_TYPES[path:lower():match("%.([^./]*)$") or ""] or util.fail("a plot's file must end in .png, .svg, .pdf or .gp, and %s does not", path)
+  local make = FILE_TYPES[path:lower():match("%.([^./]*)$") or ""]
+    or util.fail("a plot's file must end in .png, .svg, .pdf or .gp, and %s does not", path)
   core.write_file(path, make(drawing))
 end
 
@@ -65,10 +89,21 @@ local function detect_terminal()
   local term, program = os.getenv("TERM") or "", os.getenv("TERM_PROGRAM") or ""
   if not core.terminal_size(1) or term == "dumb" then return "text" end
   local multiplexed = os.getenv("TMUX") or term:find("^screen")
-  if not multiplexed and (term:find("kitty") or term:find("ghostty") or os.getenv("KITTY_WINDOW_ID")) then return "kitty" end
-  if not multiplexed and (program == "iTerm.app" or program == "WezTerm" or os.getenv("LC_TERMINAL") == "iTerm2") then return "iterm" end
+  if
+    not multiplexed and (term:find("kitty") or term:find("ghostty") or os.getenv("KITTY_WINDOW_ID"))
+  then
+    return "kitty"
+  end
+  if
+    not multiplexed
+    and (program == "iTerm.app" or program == "WezTerm" or os.getenv("LC_TERMINAL") == "iTerm2")
+  then
+    return "iterm"
+  end
   io.stdout:flush()
-  detected = detected or (term:find("sixel") or (core.terminal_attributes() or ""):find(";4[;c]")) and "sixel" or "text"
+  detected = detected
+    or (term:find("sixel") or (core.terminal_attributes() or ""):find(";4[;c]")) and "sixel"
+    or "text"
   return detected
 end
 
@@ -78,8 +113,15 @@ end
 local function fitted(drawing)
   local columns, rows, width, height = core.terminal_size(1)
   if not columns then return drawing end
-  local scale = math.min(1.5, (width > 0 and width or 8 * columns) / drawing.width, 0.85 * (height > 0 and height or 17 * rows) / drawing.height)
-  return util.copy(drawing, { width = math.floor(drawing.width * scale), height = math.floor(drawing.height * scale) })
+  local scale = math.min(
+    1.5,
+    (width > 0 and width or 8 * columns) / drawing.width,
+    0.85 * (height > 0 and height or 17 * rows) / drawing.height
+  )
+  return util.copy(
+    drawing,
+    { width = math.floor(drawing.width * scale), height = math.floor(drawing.height * scale) }
+  )
 end
 
 local SHOW = {}
@@ -94,19 +136,36 @@ function SHOW.text(drawing)
     return ("This terminal shows no pictures, so it was written to %s\n"):format(path)
   end
   local columns, rows = core.terminal_size(1)
-  local terminal = ("set terminal dumb size %d, %d nofeed noenhanced %s\n"):format(math.min(columns or 80, 160) - 1,
-    math.max(math.min((rows or 27) - 3, 40), 12), screen.has_colour(1) and "ansi256" or "mono")
-  return table.concat(util.map(drawing.script(true), function(source) return (gnuplot(terminal .. source):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s*$", "\n", 1)) end))
+  local terminal = ("set terminal dumb size %d, %d nofeed noenhanced %s\n"):format(
+    math.min(columns or 80, 160) - 1,
+    math.max(math.min((rows or 27) - 3, 40), 12),
+    screen.has_colour(1) and "ansi256" or "mono"
+  )
+  return table.concat(
+    util.map(
+      drawing.script(true),
+      function(source)
+        return (
+          gnuplot(terminal .. source):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s*$", "\n", 1)
+        )
+      end
+    )
+  )
 end
 
 function SHOW.sixel(drawing)
-  return gnuplot(picture_script(fitted(drawing), "sixelgd size W, H truecolor font 'sans,10'")) .. "\n"
+  return gnuplot(picture_script(fitted(drawing), "sixelgd size W, H truecolor font 'sans,10'"))
+    .. "\n"
 end
 
 function SHOW.kitty(drawing)
   local encoded, parts = core.base64(FILE_TYPES.png(fitted(drawing))), {}
   for at = 1, #encoded, 4096 do
-    parts[#parts + 1] = ("\27_G%sm=%d;%s\27\\"):format(at == 1 and "a=T,f=100,q=2," or "", at + 4096 <= #encoded and 1 or 0, encoded:sub(at, at + 4095))
+    parts[#parts + 1] = ("\27_G%sm=%d;%s\27\\"):format(
+      at == 1 and "a=T,f=100,q=2," or "",
+      at + 4096 <= #encoded and 1 or 0,
+      encoded:sub(at, at + 4095)
+    )
   end
   return table.concat(parts) .. "\n"
 end
@@ -118,9 +177,16 @@ end
 
 function SHOW.window(drawing)
   local known = " " .. gnuplot("set print '-'; print GPVAL_TERMINALS") .. " "
-  local terminal = util.filter({ "qt", "wxt", "x11" }, function(name) return known:find("%s" .. name .. "%s") end)[1]
-  if not terminal then util.fail("this gnuplot has no window; on Debian, install the package gnuplot-qt") end
-  if not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")) then util.fail("there is no display to open a window on") end
+  local terminal = util.filter(
+    { "qt", "wxt", "x11" },
+    function(name) return known:find("%s" .. name .. "%s") end
+  )[1]
+  if not terminal then
+    util.fail("this gnuplot has no window; on Debian, install the package gnuplot-qt")
+  end
+  if not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")) then
+    util.fail("there is no display to open a window on")
+  end
   gnuplot(picture_script(drawing, terminal .. " size W, H"), "--persist")
   return ""
 end
@@ -129,7 +195,9 @@ end
 ---@param wanted {terminal: string?}
 function output.to_terminal(drawing, wanted)
   local terminal = wanted.terminal or os.getenv("FACELAB_TERMINAL") or detect_terminal()
-  if not SHOW[terminal] then util.fail("FACELAB_TERMINAL must be one of %s", table.concat(output.TERMINALS, ", ")) end
+  if not SHOW[terminal] then
+    util.fail("FACELAB_TERMINAL must be one of %s", table.concat(output.TERMINALS, ", "))
+  end
   local text = SHOW[terminal](drawing)
   core.hide_progress()
   io.stdout:write(text)

@@ -28,19 +28,45 @@ local PANEL = {
   { "row", type = "integer|string|row", doc = "Which of a result's rows, or which method." },
   { "range", type = "table", doc = "{from, to} for a function; by default {-5, 5}." },
   { "bins", type = "integer", min = 1, max = 10000, doc = "Of a histogram." },
-  { "captions", type = "table|string", doc = "Under the faces: a column's name, or a list such as model:predict gives." },
-  { "count", type = "integer", min = 1, max = 400, doc = "The most faces on a sheet; by default 24." },
-  { "landmarks", type = "boolean", doc = "Whether to mark them on the faces; by default on photographs, and not on crops." },
+  {
+    "captions",
+    type = "table|string",
+    doc = "Under the faces: a column's name, or a list such as model:predict gives.",
+  },
+  {
+    "count",
+    type = "integer",
+    min = 1,
+    max = 400,
+    doc = "The most faces on a sheet; by default 24.",
+  },
+  {
+    "landmarks",
+    type = "boolean",
+    doc = "Whether to mark them on the faces; by default on photographs, and not on crops.",
+  },
 }
 
 local DESTINATION = {
-  { "file", type = "string", doc = "A .png, .svg or .pdf, or a .gp script that holds its data. Without it, the terminal." },
-  { "terminal", choices = output.TERMINALS, doc = "By default FACELAB_TERMINAL, or else the best that the terminal speaks." },
+  {
+    "file",
+    type = "string",
+    doc = "A .png, .svg or .pdf, or a .gp script that holds its data. Without it, the terminal.",
+  },
+  {
+    "terminal",
+    choices = output.TERMINALS,
+    doc = "By default FACELAB_TERMINAL, or else the best that the terminal speaks.",
+  },
   { "width", type = "integer", min = 100, max = 10000, doc = "In pixels." },
   { "height", type = "integer", min = 100, max = 10000, doc = "In pixels." },
 }
 
-local OPTIONS = util.join(PANEL, DESTINATION, { { "columns", type = "integer", min = 1, doc = "Panels in a row." } })
+local OPTIONS = util.join(
+  PANEL,
+  DESTINATION,
+  { { "columns", type = "integer", min = 1, doc = "Panels in a row." } }
+)
 
 ---The kinds of picture that a value has, and the natural one.
 ---@param value any
@@ -49,14 +75,26 @@ local OPTIONS = util.join(PANEL, DESTINATION, { { "columns", type = "integer", m
 local function kinds_of(value, wanted)
   local kind = types.of(value)
   if kind == "result" then return results.kinds, results.natural(value) end
-  if kind == "model" then return faces.of_model, value.eigenvalues and "spectrum" or value.selected and value.names[1]:find("_x%d+_y%d+$") and "locations" or "scores" end
+  if kind == "model" then
+    return faces.of_model,
+      value.eigenvalues and "spectrum"
+        or value.selected and value.names[1]:find("_x%d+_y%d+$") and "locations"
+        or "scores"
+  end
   if kind == "dataset" then
-    local natural = wanted.z and "scatter3d" or wanted.x and not wanted.y and "histogram" or value.graph and "graph"
-      or #value.feature_names == 0 and not wanted.x and "faces" or "scatter"
+    local natural = wanted.z and "scatter3d"
+      or wanted.x and not wanted.y and "histogram"
+      or value.graph and "graph"
+      or #value.feature_names == 0 and not wanted.x and "faces"
+      or "scatter"
     return util.copy(points.of_dataset, { faces = faces.sheet }), natural
   end
-  if kind == "graph" then util.fail("plot the dataset that has the graph: fl.plot(data | fl.graph())") end
-  if kind ~= "table" and kind ~= "matrix" and kind ~= "function" then util.fail("there is no picture of %s", types.describe(value)) end
+  if kind == "graph" then
+    util.fail("plot the dataset that has the graph: fl.plot(data | fl.graph())")
+  end
+  if kind ~= "table" and kind ~= "matrix" and kind ~= "function" then
+    util.fail("there is no picture of %s", types.describe(value))
+  end
   return points.of_numbers, "numbers"
 end
 
@@ -66,18 +104,37 @@ end
 local function panel_of(value, wanted)
   local kinds, natural = kinds_of(value, wanted)
   local kind = wanted.kind or natural
-  if not kinds[kind] then util.fail("%s has no plot of the kind '%s'%s", types.describe(value), kind, util.suggest(kind, util.keys(kinds))) end
-  if type(value) ~= "function" and types.of(value) ~= "model" and #value == 0 and (types.of(value) ~= "table" or not next(value)) then
+  if not kinds[kind] then
+    util.fail(
+      "%s has no plot of the kind '%s'%s",
+      types.describe(value),
+      kind,
+      util.suggest(kind, util.keys(kinds))
+    )
+  end
+  if
+    type(value) ~= "function"
+    and types.of(value) ~= "model"
+    and #value == 0
+    and (types.of(value) ~= "table" or not next(value))
+  then
     util.fail("there is nothing to draw")
   end
   local panel = kinds[kind](value, wanted)
   panel.title = wanted.title or panel.title
-  if type(value) == "table" and rawget(value, "synthetic") and not (panel.title or ""):lower():find("synthetic") and not wanted.unmarked then
+  if
+    type(value) == "table"
+    and rawget(value, "synthetic")
+    and not (panel.title or ""):lower():find("synthetic")
+    and not wanted.unmarked
+  then
     panel.title = panel.title and panel.title .. " (synthetic data)" or "Synthetic data"
   end
   for _, axis in ipairs { "x", "y" } do
     panel[axis].label = wanted[axis .. "label"] or panel[axis].label
-    if (wanted.log or ""):find(axis) then panel[axis].log, panel[axis].range = true, nil end
+    if (wanted.log or ""):find(axis) then
+      panel[axis].log, panel[axis].range = true, nil
+    end
   end
   return panel
 end
@@ -86,13 +143,22 @@ end
 ---@param wanted table
 ---@return {value: any, options: table}[]
 local function parts_of(value, wanted)
-  local is_list = types.of(value) == "table" and type(value[1]) == "table" and types.of(value[1]) ~= "table"
-  if not is_list and types.of(value) ~= "panel" then return { { value = value, options = wanted } } end
+  local is_list = types.of(value) == "table"
+    and type(value[1]) == "table"
+    and types.of(value[1]) ~= "table"
+  if not is_list and types.of(value) ~= "panel" then
+    return { { value = value, options = wanted } }
+  end
   local shared = util.copy(wanted, { unmarked = is_list and #value > 1 })
   shared.title = #value <= 1 and wanted.title or nil
-  return util.map(is_list and value or { value }, function(part)
-    return types.of(part) == "panel" and { value = part.value, options = util.copy(shared, part.options) } or { value = part, options = shared }
-  end)
+  return util.map(
+    is_list and value or { value },
+    function(part)
+      return types.of(part) == "panel"
+          and { value = part.value, options = util.copy(shared, part.options) }
+        or { value = part, options = shared }
+    end
+  )
 end
 
 ---@param value any
@@ -101,11 +167,23 @@ end
 local function drawing_of(value, wanted)
   local parts = parts_of(value, wanted)
   local function panels(as_text)
-    return util.map(parts, function(part) return panel_of(part.value, util.copy(part.options, { as_text = as_text })) end)
+    return util.map(
+      parts,
+      function(part) return panel_of(part.value, util.copy(part.options, { as_text = as_text })) end
+    )
   end
   local drawn, columns = panels(false), math.min(wanted.columns or #parts == 4 and 2 or 3, #parts)
-  local synthetic = util.filter(parts, function(part) return type(part.value) == "table" and rawget(part.value, "synthetic") end)[1]
-  local layout = { rows = math.ceil(#parts / columns), columns = columns, title = synthetic and (wanted.title and wanted.title .. " (synthetic data)" or "Synthetic data") or wanted.title }
+  local synthetic = util.filter(
+    parts,
+    function(part) return type(part.value) == "table" and rawget(part.value, "synthetic") end
+  )[1]
+  local layout = {
+    rows = math.ceil(#parts / columns),
+    columns = columns,
+    title = synthetic
+        and (wanted.title and wanted.title .. " (synthetic data)" or "Synthetic data")
+      or wanted.title,
+  }
   return {
     width = wanted.width or #parts > 1 and 480 * columns or 900,
     height = wanted.height or #parts > 1 and 420 * layout.rows or 560,
@@ -114,7 +192,13 @@ local function drawing_of(value, wanted)
       if not as_text then return { script.of(drawn, layout, false) } end
       return util.map(panels(true), function(panel, k)
         local heading = #parts > 1 and k == 1 and layout.title
-        return script.of({ util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil }) }, layout, true)
+        return script.of(
+          {
+            util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil }),
+          },
+          layout,
+          true
+        )
       end)
     end,
   }
@@ -158,7 +242,10 @@ A list of datasets, results, models or fl.panel makes one figure of several pane
 ---@param given? table
 ---@return table
 function plot.panel(value, given)
-  return setmetatable({ value = value, options = options.check("fl.panel", PANEL, given) }, panel_metatable)
+  return setmetatable(
+    { value = value, options = options.check("fl.panel", PANEL, given) },
+    panel_metatable
+  )
 end
 
 manual.add(plot.panel, {
@@ -168,7 +255,13 @@ manual.add(plot.panel, {
   example = 'rings = fl.simulate.rings()\nfl.plot{fl.panel(rings, {title = "Data"}), fl.panel(rings | fl.project.klda(), {title = "KLDA"})}',
 })
 
-local RAW = util.join({ { "data", type = "table", doc = "Matrices or lists of rows by name; the commands read {xy = ...} as $xy." } }, DESTINATION)
+local RAW = util.join({
+  {
+    "data",
+    type = "table",
+    doc = "Matrices or lists of rows by name; the commands read {xy = ...} as $xy.",
+  },
+}, DESTINATION)
 
 ---@param commands string
 ---@param given? table
@@ -177,7 +270,12 @@ function plot.gnuplot(commands, given)
   local wanted = options.check("fl.gnuplot", RAW, given)
   local source = script.blocks(wanted.data or {}) .. commands .. "\n"
   deliver(function()
-    return { width = wanted.width or 900, height = wanted.height or 560, enhanced = true, script = function() return { source } end }
+    return {
+      width = wanted.width or 900,
+      height = wanted.height or 560,
+      enhanced = true,
+      script = function() return { source } end,
+    }
   end, wanted)
 end
 

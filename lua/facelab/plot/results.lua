@@ -14,9 +14,7 @@ local MOST_LINES, MOST_CELL_LABELS = 12, 16
 
 ---@param value any
 ---@return string
-local function spelt(value)
-  return type(value) == "string" and value or step.literal(value)
-end
+local function spelt(value) return type(value) == "string" and value or step.literal(value) end
 
 ---The standard error of a row's score, from its spread over the folds.
 ---@param self Result
@@ -30,9 +28,7 @@ end
 ---@param self Result
 ---@param metric string
 ---@return string
-local function score_label(self, metric)
-  return metrics.title(metric, self.target)
-end
+local function score_label(self, metric) return metrics.title(metric, self.target) end
 
 ---An option's values along an axis: by value if they are numbers, and by place if not.
 ---@param self Result
@@ -42,12 +38,22 @@ end
 local function option_scale(self, name)
   local values = util.pluck(util.filter(self, function(row) return row[name] ~= nil end), name)
   local texts, place = util.unique(util.map(values, spelt)), {}
-  local numbers = util.unique(util.filter(values, function(value) return type(value) == "number" end))
-  for k, text in ipairs(texts) do place[text] = #numbers == #texts and numbers[k] or k end
+  local numbers =
+    util.unique(util.filter(values, function(value) return type(value) == "number" end))
+  for k, text in ipairs(texts) do
+    place[text] = #numbers == #texts and numbers[k] or k
+  end
   table.sort(numbers)
-  local log = #numbers == #texts and #numbers > 2 and numbers[1] > 0 and numbers[#numbers] / numbers[1] >= 30 and numbers[(#numbers + 1) // 2] < numbers[#numbers] / 4
-  local ticks = (#numbers < #texts or #texts <= 8) and util.map(texts, function(text) return { text, place[text] } end) or nil
-  return { label = name == "dims" and "dims (features kept)" or name, log = log, ticks = ticks }, place
+  local log = #numbers == #texts
+    and #numbers > 2
+    and numbers[1] > 0
+    and numbers[#numbers] / numbers[1] >= 30
+    and numbers[(#numbers + 1) // 2] < numbers[#numbers] / 4
+  local ticks = (#numbers < #texts or #texts <= 8)
+      and util.map(texts, function(text) return { text, place[text] } end)
+    or nil
+  return { label = name == "dims" and "dims (features kept)" or name, log = log, ticks = ticks },
+    place
 end
 
 ---@param self Result
@@ -55,18 +61,35 @@ end
 ---@param otherwise? string
 ---@return string
 local function varied_option(self, wanted, otherwise)
-  if wanted and not util.positions(self.varied)[wanted] then util.fail("'%s' was not varied%s", wanted, util.suggest(wanted, self.varied)) end
-  return wanted or otherwise or util.fail("this kind of plot needs more varied options than the result has (%d)", #self.varied)
+  if wanted and not util.positions(self.varied)[wanted] then
+    util.fail("'%s' was not varied%s", wanted, util.suggest(wanted, self.varied))
+  end
+  return wanted
+    or otherwise
+    or util.fail(
+      "this kind of plot needs more varied options than the result has (%d)",
+      #self.varied
+    )
 end
 
 function kinds.curve(self, wanted)
   local metric = metrics.check(wanted.metric, self.target)
-  local name = varied_option(self, wanted.x, util.positions(self.varied).dims and "dims" or self.varied[1])
+  local name =
+    varied_option(self, wanted.x, util.positions(self.varied).dims and "dims" or self.varied[1])
   local x, place = option_scale(self, name)
   local bands, lines, everywhere = {}, {}, util.keys(place)
-  for k, label in ipairs(util.unique(util.map(self, function(row) return analyse.label(self, row, name) end))) do
+  for k, label in
+    ipairs(util.unique(util.map(self, function(row) return analyse.label(self, row, name) end)))
+  do
     local rows = {}
-    for _, row in ipairs(util.filter(self, function(each) return analyse.label(self, each, name) == label and each[metric] end)) do
+    for _, row in
+      ipairs(
+        util.filter(
+          self,
+          function(each) return analyse.label(self, each, name) == label and each[metric] end
+        )
+      )
+    do
       local margin = standard_error(self, row, metric)
       for _, text in ipairs(row[name] ~= nil and { spelt(row[name]) } or everywhere) do
         rows[#rows + 1] = { place[text], row[metric], row[metric] - margin, row[metric] + margin }
@@ -74,24 +97,42 @@ function kinds.curve(self, wanted)
     end
     table.sort(rows, function(a, b) return a[1] < b[1] end)
     local data = #rows > 0 and core.matrix(rows) or core.filled(0, 4, 0)
-    bands[k], lines[k] = { style = "band", data = data:columns { 1, 3, 4 }, colour = k }, { style = "curve", data = data, label = label, colour = k }
+    bands[k], lines[k] =
+      { style = "band", data = data:columns { 1, 3, 4 }, colour = k },
+      { style = "curve", data = data, label = label, colour = k }
   end
-  return { x = x, y = { label = score_label(self, metric) }, series = util.join(self.held_out.fold:max() > 1 and bands or {}, lines) }
+  return {
+    x = x,
+    y = { label = score_label(self, metric) },
+    series = util.join(self.held_out.fold:max() > 1 and bands or {}, lines),
+  }
 end
 
 function kinds.bars(self, wanted)
-  local metric, ticks, texts, series, reach = metrics.check(wanted.metric, self.target), {}, {}, {}, 0
+  local metric, ticks, texts, series, reach =
+    metrics.check(wanted.metric, self.target), {}, {}, {}, 0
   local methods = util.positions(util.unique(util.pluck(self, "method")))
   for k, row in ipairs(self) do
     local score, margin = row[metric] or 0, standard_error(self, row, metric)
-    series[#series + 1] = { style = "rows", data = core.matrix { { k, score } }, colour = #self.varied > 0 and methods[row.method] or 1 }
-    series[#series + 1] = margin > 0 and { style = "errors", data = core.matrix { { k, score, margin } } } or nil
-    ticks[k], texts[k] = { analyse.label(self, row), k }, { " " .. report.cell(row[metric], true), math.max(score + margin, 0), k, left = true }
+    series[#series + 1] = {
+      style = "rows",
+      data = core.matrix { { k, score } },
+      colour = #self.varied > 0 and methods[row.method] or 1,
+    }
+    series[#series + 1] = margin > 0
+        and { style = "errors", data = core.matrix { { k, score, margin } } }
+      or nil
+    ticks[k], texts[k] =
+      { analyse.label(self, row), k },
+      { " " .. report.cell(row[metric], true), math.max(score + margin, 0), k, left = true }
     reach = math.max(reach, score + margin)
   end
   local least = math.min(core.matrix(util.pluck(self, metric)):min() or 0, 0)
   return {
-    x = { label = score_label(self, metric), range = { 1.1 * least, reach > 0 and 1.15 * reach or 1 } },
+    x = {
+      label = score_label(self, metric),
+      range = { 1.1 * least, reach > 0 and 1.15 * reach or 1 },
+    },
     y = { ticks = ticks, range = { #self + 0.6, 0.4 } },
     series = series,
     texts = texts,
@@ -108,27 +149,57 @@ local function grid(cells, across, down, fixed)
   local function scale(labels)
     local every = #labels // 14 + 1
     local ticks = util.map(labels, function(label, k) return { spelt(label), k } end)
-    return { ticks = util.filter(ticks, function(_, k) return (k - 1) % every == 0 end), range = { 0.5, #labels + 0.5 } }
+    return {
+      ticks = util.filter(ticks, function(_, k) return (k - 1) % every == 0 end),
+      range = { 0.5, #labels + 0.5 },
+    }
   end
   local values, labelled = cells:columns(3), math.max(#across, #down) <= MOST_CELL_LABELS
   local dark = 0.45 * (values:min() or 0) + 0.55 * (values:max() or 0)
-  local texts = labelled and util.map(cells:rows(), function(cell)
-    return { report.cell(cell[3], fixed), cell[1], cell[2], light = cell[3] and cell[3] > dark }
-  end)
-  return { x = scale(across), y = scale(down), palette = "heat", series = { { style = "cells", data = cells } }, texts = texts, needs_pixels = not labelled }
+  local texts = labelled
+    and util.map(
+      cells:rows(),
+      function(cell)
+        return { report.cell(cell[3], fixed), cell[1], cell[2], light = cell[3] and cell[3] > dark }
+      end
+    )
+  return {
+    x = scale(across),
+    y = scale(down),
+    palette = "heat",
+    series = { { style = "cells", data = cells } },
+    texts = texts,
+    needs_pixels = not labelled,
+  }
 end
 
 function kinds.heatmap(self, wanted)
-  local metric, x = metrics.check(wanted.metric, self.target), varied_option(self, wanted.x, self.varied[1])
-  local y = varied_option(self, wanted.y, util.filter(self.varied, function(name) return name ~= x end)[1])
+  local metric, x =
+    metrics.check(wanted.metric, self.target), varied_option(self, wanted.x, self.varied[1])
+  local y =
+    varied_option(self, wanted.y, util.filter(self.varied, function(name) return name ~= x end)[1])
   local rows = util.filter(self, function(row) return row[x] ~= nil and row[y] ~= nil end)
-  local across, down = util.unique(util.map(util.pluck(rows, x), spelt)), util.unique(util.map(util.pluck(rows, y), spelt))
+  local across, down =
+    util.unique(util.map(util.pluck(rows, x), spelt)),
+    util.unique(util.map(util.pluck(rows, y), spelt))
   local cells, left, top = {}, util.positions(across), util.positions(down)
   for _, row in ipairs(rows) do -- where other options vary too, a cell shows its best
     local k = (left[spelt(row[x])] - 1) * #down + top[spelt(row[y])]
-    if not cells[k] or metrics.best(metric, { cells[k][3], row[metric] }) == 2 then cells[k] = { left[spelt(row[x])], top[spelt(row[y])], row[metric] } end
+    if not cells[k] or metrics.best(metric, { cells[k][3], row[metric] }) == 2 then
+      cells[k] = { left[spelt(row[x])], top[spelt(row[y])], row[metric] }
+    end
   end
-  local panel = grid(core.matrix(util.filter(util.map(matrix.range(1, #across * #down):list(), function(k) return cells[k] or false end), function(cell) return cell end)), across, down, true)
+  local panel = grid(
+    core.matrix(
+      util.filter(
+        util.map(matrix.range(1, #across * #down):list(), function(k) return cells[k] or false end),
+        function(cell) return cell end
+      )
+    ),
+    across,
+    down,
+    true
+  )
   panel.x.label, panel.y.label, panel.shade = x, y, { label = score_label(self, metric) }
   panel.title = #rows > #across * #down and "The best score in each cell" or nil
   return panel
@@ -138,10 +209,15 @@ function kinds.confusion(self, wanted)
   local row = analyse.find(self, wanted.row)
   local counts, labels = analyse.confusion(self, row)
   local places, size = matrix.range(1, #labels), #labels
-  local function flat(values) return core.unpack(core.pack(values + counts * 0), size * size, 1) end
-  local panel = grid(core.join { flat(places:transpose()), flat(places), flat(counts) }, labels, labels, false)
-  panel.x.label, panel.y.label, panel.y.range = "predicted " .. self.target.name, "true " .. self.target.name, { size + 0.5, 0.5 }
-  return util.copy(panel, { shade = { label = "rows" }, title = analyse.label(self, row), square = true })
+  local function flat(values) return (values + counts * 0):reshape(size * size, 1) end
+  local panel =
+    grid(core.join { flat(places:transpose()), flat(places), flat(counts) }, labels, labels, false)
+  panel.x.label, panel.y.label, panel.y.range =
+    "predicted " .. self.target.name, "true " .. self.target.name, { size + 0.5, 0.5 }
+  return util.copy(
+    panel,
+    { shade = { label = "rows" }, title = analyse.label(self, row), square = true }
+  )
 end
 
 ---The row asked for; or all, if they are few; or each method's best.
@@ -149,13 +225,23 @@ end
 ---@param wanted table
 ---@return table[]
 local function rows_to_draw(self, wanted)
-  return wanted.row and { analyse.find(self, wanted.row) } or #self <= MOST_LINES and self or analyse.leaders(self, metrics.check(wanted.metric, self.target))
+  return wanted.row and { analyse.find(self, wanted.row) }
+    or #self <= MOST_LINES and self
+    or analyse.leaders(self, metrics.check(wanted.metric, self.target))
 end
 
 function kinds.roc(self, wanted)
-  local series = util.map(rows_to_draw(self, wanted), function(row, k)
-    return { style = "line", data = self:roc(row), colour = k, label = ("%s (AUC %s)"):format(analyse.label(self, row), report.cell(row.auc, true)) }
-  end)
+  local series = util.map(
+    rows_to_draw(self, wanted),
+    function(row, k)
+      return {
+        style = "line",
+        data = self:roc(row),
+        colour = k,
+        label = ("%s (AUC %s)"):format(analyse.label(self, row), report.cell(row.auc, true)),
+      }
+    end
+  )
   return {
     x = { label = "false positive rate", range = { 0, 1 } },
     y = { label = "true positive rate", range = { 0, 1 } },
@@ -166,15 +252,24 @@ end
 
 function kinds.cumulative(self, wanted)
   local rows, reach = rows_to_draw(self, wanted), 0
-  local label = metrics.title(metrics.check("mae", self.target), self.target):gsub("^MAE", "error allowed")
-  for _, row in ipairs(rows) do reach = math.max(reach, 3 * row.mae) end
-  local levels = reach >= 2 and reach <= 60 and matrix.range(0, math.ceil(reach)) or matrix.range(0, 20) * reach / 20
+  local label =
+    metrics.title(metrics.check("mae", self.target), self.target):gsub("^MAE", "error allowed")
+  for _, row in ipairs(rows) do
+    reach = math.max(reach, 3 * row.mae)
+  end
+  local levels = reach >= 2 and reach <= 60 and matrix.range(0, math.ceil(reach))
+    or matrix.range(0, 20) * reach / 20
   return {
     x = { label = label },
     y = { label = "cumulative score (share of rows)", range = { 0, 1 } },
     series = util.map(rows, function(row, k)
       local shares = util.map(levels:list(), function(level) return self:cumulative(level, row) end)
-      return { style = "curve", data = core.join { levels, core.matrix(shares) }, colour = k, label = analyse.label(self, row) }
+      return {
+        style = "curve",
+        data = core.join { levels, core.matrix(shares) },
+        colour = k,
+        label = analyse.label(self, row),
+      }
     end),
   }
 end
@@ -191,7 +286,10 @@ function kinds.predicted(self, wanted)
     title = analyse.label(self, row) .. (whole and " (points are jittered)" or ""),
     x = { label = "true " .. self.target.name, ticks = ticks },
     y = { label = "predicted " .. self.target.name, ticks = ticks },
-    series = { { style = "guide", data = core.matrix { truth:min(), truth:max() } * { { 1, 1 } } }, { style = "points", data = both + spread } },
+    series = {
+      { style = "guide", data = core.matrix { truth:min(), truth:max() } * { { 1, 1 } } },
+      { style = "points", data = both + spread },
+    },
     square = true,
   }
 end
@@ -199,7 +297,9 @@ end
 ---@param self Result
 ---@return string
 local function natural(self)
-  return #self.varied == 0 and "bars" or #self.varied == 2 and #analyse.by_method(self) == 1 and "heatmap" or "curve"
+  return #self.varied == 0 and "bars"
+    or #self.varied == 2 and #analyse.by_method(self) == 1 and "heatmap"
+    or "curve"
 end
 
 return { kinds = kinds, natural = natural }

@@ -31,7 +31,17 @@ local util = require "facelab.util"
 local script = {}
 
 ---Okabe and Ito's colours, which stay apart under colour blindness; each has its own marker.
-local COLOURS = { "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#882255", "#999933" }
+local COLOURS = {
+  "#0072B2",
+  "#D55E00",
+  "#009E73",
+  "#CC79A7",
+  "#E69F00",
+  "#56B4E9",
+  "#555555",
+  "#882255",
+  "#999933",
+}
 local MARKERS, LETTERS = { 7, 5, 9, 13, 11, 6, 4, 8, 12, 10 }, "ox+#*@%=v^"
 local PALETTES = {
   order = "defined (0 '#2c4fb5', 1 '#74add1', 2 '#f5d36b', 3 '#f46d43', 4 '#b2182b')",
@@ -43,25 +53,50 @@ local PALETTES = {
 ---@param text any
 ---@return string
 function script.quote(text)
-  return '"' .. tostring(text):gsub("[\0-\9\11-\31\127]", " "):gsub("[^A-Za-z0-9 ]", function(byte) return ("\\0%03o"):format(byte:byte()) end) .. '"'
+  return '"'
+    .. tostring(text)
+      :gsub("[\0-\9\11-\31\127]", " ")
+      :gsub("[^A-Za-z0-9 ]", function(byte) return ("\\0%03o"):format(byte:byte()) end)
+    .. '"'
 end
 
 ---Each style's gnuplot clause as a picture and as text (false leaves it out). C, P and S stand for the
 ---colour, marker and marker size.
 local STYLES = {
-  line = { "using 1:2 with lines lw 2 dt D lc rgb C", "using 1:2 with linespoints lt 0 pt P pi -8 lc rgb C" },
-  curve = { "using 1:2 with linespoints lw 2 pt P ps 0.8 lc rgb C", "using 1:2 with linespoints lt 0 pt P lc rgb C" },
+  line = {
+    "using 1:2 with lines lw 2 dt D lc rgb C",
+    "using 1:2 with linespoints lt 0 pt P pi -8 lc rgb C",
+  },
+  curve = {
+    "using 1:2 with linespoints lw 2 pt P ps 0.8 lc rgb C",
+    "using 1:2 with linespoints lt 0 pt P lc rgb C",
+  },
   band = { "using 1:2:3 with filledcurves fs transparent solid 0.13 noborder lc rgb C", false },
   guide = { "using 1:2 with lines lw 1 dt 2 lc rgb '#888888'", "using 1:2 with lines lt 0" },
   points = { "using XY with points pt P ps S lc rgb C", "using XY with points pt P lc rgb C" },
   shaded = { "using XY:Z with points pt 7 ps S lc palette", false },
-  sized = { "using 1:2:3 with points pt 6 lw 2 ps variable lc rgb '#E69F00'", "using 1:2 with points pt 'o' lc rgb C" },
+  sized = {
+    "using 1:2:3 with points pt 6 lw 2 ps variable lc rgb '#E69F00'",
+    "using 1:2 with points pt 'o' lc rgb C",
+  },
   marks = { "using 1:2 with points pt 7 ps 0.25 lc rgb '#F0E442'", false },
-  edges = { "using 1:2:($3-$1):($4-$2) with vectors nohead lw 0.7 lc rgb '#aaaaaa'", "using 1:2:($3-$1):($4-$2) with vectors nohead lt 0" },
-  bars = { "using 1:2:3 with boxes fs solid 0.85 border lc rgb '#ffffff' lc rgb C", "using 1:2:3 with boxes lc rgb C" },
-  rows = { "using ($2/2):1:($2/2):(0.35) with boxxyerror fs solid 0.85 noborder lc rgb C", "using (0):1:2:(0) with vectors nohead lc rgb C" },
+  edges = {
+    "using 1:2:($3-$1):($4-$2) with vectors nohead lw 0.7 lc rgb '#aaaaaa'",
+    "using 1:2:($3-$1):($4-$2) with vectors nohead lt 0",
+  },
+  bars = {
+    "using 1:2:3 with boxes fs solid 0.85 border lc rgb '#ffffff' lc rgb C",
+    "using 1:2:3 with boxes lc rgb C",
+  },
+  rows = {
+    "using ($2/2):1:($2/2):(0.35) with boxxyerror fs solid 0.85 noborder lc rgb C",
+    "using (0):1:2:(0) with vectors nohead lc rgb C",
+  },
   errors = { "using 2:1:3 with xerrorbars pt 0 lw 1.5 lc rgb '#222222'", false },
-  cells = { "using 1:2:(0.5):(0.5):3 with boxxyerror fs solid noborder lc palette", "using 1:2 with points pt ' '" },
+  cells = {
+    "using 1:2:(0.5):(0.5):3 with boxxyerror fs solid noborder lc palette",
+    "using 1:2 with points pt ' '",
+  },
   image = { "matrix using ($1+LEFT):($2+TOP):3 with image", false },
 }
 
@@ -74,7 +109,9 @@ local function clause(series, panel, as_text, points)
   local k = (series.colour or 1) - 1
   local fills = {
     C = ("'%s'"):format(COLOURS[k % #COLOURS + 1]),
-    P = as_text and ("'%s'"):format(LETTERS:sub(k % #LETTERS + 1, k % #LETTERS + 1)) or points > 20000 and "0" or tostring(MARKERS[k % #MARKERS + 1]),
+    P = as_text and ("'%s'"):format(LETTERS:sub(k % #LETTERS + 1, k % #LETTERS + 1))
+      or points > 20000 and "0"
+      or tostring(MARKERS[k % #MARKERS + 1]),
     S = points > 3000 and "0.3" or points > 300 and "0.6" or "0.9",
     D = tostring(k // 3 % 5 + 1),
     XY = panel.z and "1:2:3" or "1:2",
@@ -83,7 +120,8 @@ local function clause(series, panel, as_text, points)
     TOP = tostring(series.top or 0),
   }
   local style = STYLES[series.style][as_text and 2 or 1]
-  return style and style:gsub("%f[%w#]%u+%f[%W]", fills):gsub("pt 7 ps 0.3", points > 20000 and "pt 0" or "%0")
+  return style
+    and style:gsub("%f[%w#]%u+%f[%W]", fills):gsub("pt 7 ps 0.3", points > 20000 and "pt 0" or "%0")
 end
 
 ---@param name string "x", "y", "z" or "cb"
@@ -91,15 +129,36 @@ end
 ---@param as_text boolean
 ---@return string[]
 local function scale_commands(name, scale, as_text)
-  local commands = { scale.hidden and ("unset %stics"):format(name) or ("set %stics nomirror %s"):format(name, as_text and "scale 0" or "out") }
+  local commands = {
+    scale.hidden and ("unset %stics"):format(name)
+      or ("set %stics nomirror %s"):format(name, as_text and "scale 0" or "out"),
+  }
   local function add(format, ...) commands[#commands + 1] = format:format(...) end
-  if scale.label and not (as_text and name == "y") then add("set %slabel %s %s", name, script.quote(scale.label), name == "z" and "rotate parallel" or "") end
+  if scale.label and not (as_text and name == "y") then
+    add(
+      "set %slabel %s %s",
+      name,
+      script.quote(scale.label),
+      name == "z" and "rotate parallel" or ""
+    )
+  end
   if scale.log then add("set logscale %s", name) end
-  if scale.range then add("set %srange [%s:%s]", name, util.exact(scale.range[1]), util.exact(scale.range[2])) end
+  if scale.range then
+    add("set %srange [%s:%s]", name, util.exact(scale.range[1]), util.exact(scale.range[2]))
+  end
   if scale.ticks then
-    add("set %stics (%s)", name, table.concat(util.map(scale.ticks, function(tick)
-      return script.quote(screen.cut(tostring(tick[1]), 40):gsub("%%", "%%%%")) .. " " .. util.exact(tick[2]) -- the label is a short format
-    end), ", "))
+    add(
+      "set %stics (%s)",
+      name,
+      table.concat(
+        util.map(scale.ticks, function(tick)
+          return script.quote(screen.cut(tostring(tick[1]), 40):gsub("%%", "%%%%"))
+            .. " "
+            .. util.exact(tick[2]) -- the label is a short format
+        end),
+        ", "
+      )
+    )
   end
   return commands
 end
@@ -109,11 +168,17 @@ end
 ---@param several boolean
 ---@return string[]
 local function settings(panel, as_text, several)
-  local title = as_text and panel.y.label and (panel.title and panel.title .. ": " or "") .. panel.y.label or panel.title
+  local title = as_text
+      and panel.y.label
+      and (panel.title and panel.title .. ": " or "") .. panel.y.label
+    or panel.title
   local commands = {
     "reset",
-    panel.x.hidden and "unset border" or panel.z and "set xyplane 0.1; set view 65, 35" or "set border 3",
-    (as_text or several) and "set key below horizontal Left reverse samplen 1" or "set key outside right top Left reverse samplen 2",
+    panel.x.hidden and "unset border"
+      or panel.z and "set xyplane 0.1; set view 65, 35"
+      or "set border 3",
+    (as_text or several) and "set key below horizontal Left reverse samplen 1"
+      or "set key outside right top Left reverse samplen 2",
     "set title " .. script.quote(title or ""),
     "set palette " .. PALETTES[panel.palette or "order"],
     panel.shade and not panel.shade.hidden and not as_text and "set colorbox" or "unset colorbox",
@@ -121,12 +186,26 @@ local function settings(panel, as_text, several)
     panel.square and not as_text and (panel.z and "set view equal xy" or "set size ratio -1") or "",
     panel.z and "" or "set offsets graph 0.02, graph 0.02, graph 0.03, graph 0.03",
   }
-  for _, axis in ipairs { { "x", panel.x }, { "y", panel.y }, { "z", panel.z }, { "cb", panel.shade } } do
+  for _, axis in ipairs {
+    { "x", panel.x },
+    { "y", panel.y },
+    { "z", panel.z },
+    { "cb", panel.shade },
+  } do
     commands = util.join(commands, axis[2] and scale_commands(axis[1], axis[2], as_text) or {})
   end
   for _, text in ipairs(panel.texts or {}) do
-    commands[#commands + 1] = ("set label %s at %s, %s %s front%s"):format(script.quote(text[1]), util.exact(text[2]), util.exact(text[3]),
-      text.left and "left" or "center", as_text and "" or (" font ',%d' tc rgb '%s'"):format(text.size or 10, text.light and "#ffffff" or "#222222"))
+    commands[#commands + 1] = ("set label %s at %s, %s %s front%s"):format(
+      script.quote(text[1]),
+      util.exact(text[2]),
+      util.exact(text[3]),
+      text.left and "left" or "center",
+      as_text and ""
+        or (" font ',%d' tc rgb '%s'"):format(
+          text.size or 10,
+          text.light and "#ffffff" or "#222222"
+        )
+    )
   end
   return commands
 end
@@ -136,7 +215,9 @@ end
 ---@return string
 function script.blocks(named)
   return table.concat(util.map(util.keys(named), function(name)
-    if not name:find("^%a[%w_]*$") then util.fail("a data block's name is letters and digits, not '%s'", name) end
+    if not name:find("^%a[%w_]*$") then
+      util.fail("a data block's name is letters and digits, not '%s'", name)
+    end
     return ("$%s << END\n%sEND\n"):format(name, core.format_matrix(named[name]))
   end))
 end
@@ -149,17 +230,28 @@ end
 ---@return string
 local function draw(panel, blocks, number, as_text, several)
   local clauses, points = {}, 0
-  for _, series in ipairs(panel.series) do points = points + (series.style == "edges" and 0 or #series.data) end
+  for _, series in ipairs(panel.series) do
+    points = points + (series.style == "edges" and 0 or #series.data)
+  end
   for k, series in ipairs(panel.series) do
     local style, name = clause(series, panel, as_text, points), ("data%d_%d"):format(number, k)
     if style and #series.data > 0 then
       blocks[name] = series.data
-      clauses[#clauses + 1] = ("$%s %s %s"):format(name, style, series.label and "title " .. script.quote(series.label) or "notitle")
+      clauses[#clauses + 1] = ("$%s %s %s"):format(
+        name,
+        style,
+        series.label and "title " .. script.quote(series.label) or "notitle"
+      )
     end
   end
   if #clauses == 0 then util.fail("there is nothing to draw") end
-  local commands = util.filter(settings(panel, as_text, several), function(command) return command ~= "" end)
-  return table.concat(commands, "\n") .. (panel.z and "\nsplot " or "\nplot ") .. table.concat(clauses, ", \\\n  ")
+  local commands = util.filter(
+    settings(panel, as_text, several),
+    function(command) return command ~= "" end
+  )
+  return table.concat(commands, "\n")
+    .. (panel.z and "\nsplot " or "\nplot ")
+    .. table.concat(clauses, ", \\\n  ")
 end
 
 ---Everything but the choice of terminal. Data comes first, since a multiplot cannot define it.
@@ -169,9 +261,22 @@ end
 ---@return string
 function script.of(panels, layout, as_text)
   local blocks, several = {}, #panels > 1
-  local drawings = util.map(panels, function(panel, number) return draw(panel, blocks, number, as_text, several) end)
-  local opening = several and ("set multiplot layout %d, %d%s"):format(layout.rows, layout.columns, layout.title and " title " .. script.quote(layout.title) or "")
-  return script.blocks(blocks) .. table.concat(util.join({ opening or nil }, drawings, { several and "unset multiplot" or nil }), "\n") .. "\n"
+  local drawings = util.map(
+    panels,
+    function(panel, number) return draw(panel, blocks, number, as_text, several) end
+  )
+  local opening = several
+    and ("set multiplot layout %d, %d%s"):format(
+      layout.rows,
+      layout.columns,
+      layout.title and " title " .. script.quote(layout.title) or ""
+    )
+  return script.blocks(blocks)
+    .. table.concat(
+      util.join({ opening or nil }, drawings, { several and "unset multiplot" or nil }),
+      "\n"
+    )
+    .. "\n"
 end
 
 return script

@@ -31,27 +31,61 @@ end
 ---@param bytes number
 ---@return string
 local function size_text(bytes)
-  return bytes >= 1e9 and ("%.1f GB"):format(bytes / 1e9) or bytes >= 1e6 and ("%.1f MB"):format(bytes / 1e6) or bytes >= 1e3 and ("%.0f kB"):format(bytes / 1e3) or ""
+  return bytes >= 1e9 and ("%.1f GB"):format(bytes / 1e9)
+    or bytes >= 1e6 and ("%.1f MB"):format(bytes / 1e6)
+    or bytes >= 1e3 and ("%.0f kB"):format(bytes / 1e3)
+    or ""
 end
 
 command("who", "who()", "lists your variables, with their sizes.", function()
-  local names = util.filter(util.keys(_G), function(name) return rawget(_G, name) ~= commands.initial[name] and name ~= "_" end)
-  local listing = report.new({ "name", "value", "size" }, util.map(names, function(name)
-    local value = rawget(_G, name)
-    local size = type(value) == "string" and #value or memo.weigh(value, 6)
-    return { name = name, value = types.of(value) == "table" and "table: " .. util.count(math.max(rawlen(value), #util.keys(value)), "item") or display.brief(value), size = size_text(size) }
-  end))
-  screen.page(#names > 0 and report.text(listing, util.copy(screen.current(), { rows = math.huge })) or "There are no variables yet.")
+  local names = util.filter(
+    util.keys(_G),
+    function(name) return rawget(_G, name) ~= commands.initial[name] and name ~= "_" end
+  )
+  local listing = report.new(
+    { "name", "value", "size" },
+    util.map(names, function(name)
+      local value = rawget(_G, name)
+      local size = type(value) == "string" and #value or memo.weigh(value, 6)
+      return {
+        name = name,
+        value = types.of(value) == "table"
+            and "table: " .. util.count(math.max(rawlen(value), #util.keys(value)), "item")
+          or display.brief(value),
+        size = size_text(size),
+      }
+    end)
+  )
+  screen.page(
+    #names > 0 and report.text(listing, util.copy(screen.current(), { rows = math.huge }))
+      or "There are no variables yet."
+  )
 end)
 
-command("traceback", "traceback()", "shows the calls that led to the last error.", function()
-  screen.page(errors.traceback or "There has been no error.")
-end)
+command(
+  "traceback",
+  "traceback()",
+  "shows the calls that led to the last error.",
+  function() screen.page(errors.traceback or "There has been no error.") end
+)
 
-command("save_script", "save_script(path)", "writes the lines that ran without error as a script that replays them.", function(path)
-  core.write_file(load.expand(path, "save_script"), table.concat(commands.transcript, "\n") .. "\n")
-end)
+command(
+  "save_script",
+  "save_script(path)",
+  "writes the lines that ran without error as a script that replays them.",
+  function(path)
+    core.write_file(
+      load.expand(path, "save_script"),
+      table.concat(commands.transcript, "\n") .. "\n"
+    )
+  end
+)
 
-command("tour", "tour()", "walks through a whole study on simulated faces.", function() require("facelab.shell.tour")() end)
+command(
+  "tour",
+  "tour()",
+  "walks through a whole study on simulated faces.",
+  function() require("facelab.shell.tour")() end
+)
 
 return commands

@@ -17,9 +17,17 @@ local function suggestion(message, source)
   local kind, name = message:match("nil value %((%a+) '([%w_]+)'%)")
   if not name then return "" end
   local owner, joint = (source or ""):match("([%a_][%w_.]*)([.:])" .. name .. "%f[^%w_]")
-  local nearest = util.nearest(name, kind == "global" and util.keys(_G) or owner and complete.members(owner, joint) or {})
-  if nearest then return ("; did you mean %s?"):format(kind ~= "global" and owner .. joint .. nearest or nearest) end
-  local names = util.join({ "fl.extract", "fl.select", "fl.project", "fl.train", "fl.simulate" }, util.pluck(manual.entries, "name"))
+  local nearest = util.nearest(
+    name,
+    kind == "global" and util.keys(_G) or owner and complete.members(owner, joint) or {}
+  )
+  if nearest then
+    return ("; did you mean %s?"):format(kind ~= "global" and owner .. joint .. nearest or nearest)
+  end
+  local names = util.join(
+    { "fl.extract", "fl.select", "fl.project", "fl.train", "fl.simulate" },
+    util.pluck(manual.entries, "name")
+  )
   local endings = util.map(names, function(each) return each:match("[^.:]*$") end)
   nearest = util.nearest(name, endings)
   return nearest and ("; did you mean %s?"):format(names[util.positions(endings)[nearest]]) or ""
@@ -52,8 +60,16 @@ end
 function errors.report(label, message)
   io.stdout:flush()
   core.hide_progress()
-  local lines = util.map(util.split(message, "\n"), function(line) return (screen.harmless(line:gsub("\t", "  "))) end)
-  io.stderr:write(screen.paint({ colour = screen.has_colour(2) }, "red", label .. ":"), " ", table.concat(lines, "\n"), "\n")
+  local lines = util.map(
+    util.split(message, "\n"),
+    function(line) return (screen.harmless(line:gsub("\t", "  "))) end
+  )
+  io.stderr:write(
+    screen.paint({ colour = screen.has_colour(2) }, "red", label .. ":"),
+    " ",
+    table.concat(lines, "\n"),
+    "\n"
+  )
 end
 
 return errors

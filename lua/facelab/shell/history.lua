@@ -24,13 +24,17 @@ function history.read()
   if not file then return {} end
   local start = file:seek("set", math.max(file:seek("end") - KEPT_BYTES, 0))
   local lines = util.split(file:read("a") or "", "\n")
-  return util.map(util.slice(lines, start > 0 and 2 or 1, #lines - 1), function(line) return (line:gsub("\\(.)", { n = "\n", ["\\"] = "\\" })) end)
+  return util.map(
+    util.slice(lines, start > 0 and 2 or 1, #lines - 1),
+    function(line) return (line:gsub("\\(.)", { n = "\n", ["\\"] = "\\" })) end
+  )
 end
 
 ---A home folder that cannot be written to leaves the history in memory alone.
 ---@param block string
 function history.append(block)
-  local file <close> = pcall(core.make_folder, folder) and io.open(folder .. "/history", "ab") or nil
+  local file <close> = pcall(core.make_folder, folder) and io.open(folder .. "/history", "ab")
+    or nil
   if not file then return end
   file:setvbuf("no")
   file:write(block:gsub("[\\\n]", { ["\n"] = "\\n", ["\\"] = "\\\\" }) .. "\n")

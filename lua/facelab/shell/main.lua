@@ -27,7 +27,10 @@ local FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 
 ---@return string[]
 local function example_names()
-  local names = util.map(core.resource("examples"), function(file) return (file:gsub("%.lua$", "")) end)
+  local names = util.map(
+    core.resource("examples"),
+    function(file) return (file:gsub("%.lua$", "")) end
+  )
   table.sort(names)
   return names
 end
@@ -36,18 +39,33 @@ end
 ---@return function?, string?
 local function load_example(name)
   local source = core.resource("examples/" .. name .. ".lua")
-  if not source then return nil, ("there is no example '%s'%s"):format(name, util.suggest(name, example_names())) end
+  if not source then
+    return nil, ("there is no example '%s'%s"):format(name, util.suggest(name, example_names()))
+  end
   return load(source, "=" .. name, "t", _G)
 end
 
 local WITH_VALUE = {
-  ["-e"] = function(plan, code) table.insert(plan.actions, function() assert(load(code, "=(command line)", "t", _G))() end) end,
-  ["-l"] = function(plan, name) table.insert(plan.actions, function() _G[name:match("^[^=]*")] = require(name:match("[^=]*$")) end) end,
+  ["-e"] = function(plan, code)
+    table.insert(plan.actions, function() assert(load(code, "=(command line)", "t", _G))() end)
+  end,
+  ["-l"] = function(plan, name)
+    table.insert(
+      plan.actions,
+      function() _G[name:match("^[^=]*")] = require(name:match("[^=]*$")) end
+    )
+  end,
   ["--threads"] = function(_, count) util.blame("--threads", fl.threads, tonumber(count) or count) end,
   ["--example"] = function(plan, name) plan.example = name end,
 }
 
-local FLAGS = { ["-i"] = "interactive", ["-h"] = "help", ["--help"] = "help", ["-v"] = "version", ["--version"] = "version" }
+local FLAGS = {
+  ["-i"] = "interactive",
+  ["-h"] = "help",
+  ["--help"] = "help",
+  ["-v"] = "version",
+  ["--version"] = "version",
+}
 
 ---@param words string[]
 ---@return table # with `script`, the place of the script's name
@@ -55,11 +73,22 @@ local function parse(words)
   local plan, k = { actions = {} }, 1
   while words[k] and words[k]:find("^%-.") and words[k] ~= "--" do
     local option, value = words[k]:match("^(%-%-[^=]+)=(.*)$")
-    if not option then option, value = words[k]:match("^(%-[el])(.+)$") end
+    if not option then
+      option, value = words[k]:match("^(%-[el])(.+)$")
+    end
     option = option or words[k]
     if WITH_VALUE[option] then
       k = value and k or k + 1
-      WITH_VALUE[option](plan, value or words[k] or util.fail("%s needs a value%s", option, option == "--example" and util.suggest("", example_names()) or ""))
+      WITH_VALUE[option](
+        plan,
+        value
+          or words[k]
+          or util.fail(
+            "%s needs a value%s",
+            option,
+            option == "--example" and util.suggest("", example_names()) or ""
+          )
+      )
       plan.ran_code = plan.ran_code or option == "-e"
     else
       plan[FLAGS[option] or util.fail("there is no option %s; see facelab --help", option)] = true
@@ -109,7 +138,14 @@ local function prepare(plan, words)
   commands.initial = util.copy(_G)
   adapt_standard_library()
   if plan.version then
-    print(("facelab %s (%s, OpenBLAS on %s, %s)"):format(core.version, _VERSION, core.blas(), util.count(core.threads(), "thread")))
+    print(
+      ("facelab %s (%s, OpenBLAS on %s, %s)"):format(
+        core.version,
+        _VERSION,
+        core.blas(),
+        util.count(core.threads(), "thread")
+      )
+    )
   end
   local idle = not (plan.script or plan.ran_code or plan.version or plan.interactive)
   plan.interactive = plan.interactive or idle and core.terminal_size(0) ~= nil
@@ -125,7 +161,10 @@ local function run(plan)
     local done, failure = console.protect(action)
     if not done then
       local message = errors.explain(failure)
-      errors.report("facelab" .. (cluster.rank > 0 and ", rank " .. cluster.rank or ""), os.getenv("FACELAB_TRACEBACK") and errors.traceback or message)
+      errors.report(
+        "facelab" .. (cluster.rank > 0 and ", rank " .. cluster.rank or ""),
+        os.getenv("FACELAB_TRACEBACK") and errors.traceback or message
+      )
       if not plan.interactive then return message:find("interrupted$") and INTERRUPTED or FAILED end
     end
   end
@@ -142,7 +181,12 @@ return function(words)
   if not understood then
     errors.report("facelab", tostring(plan))
   elseif plan.help then
-    io.stdout:write(USAGE, "\nExamples:\n", require("facelab.show.screen").wrap(table.concat(example_names(), ", "), 78, "  "), "\n")
+    io.stdout:write(
+      USAGE,
+      "\nExamples:\n",
+      require("facelab.show.screen").wrap(table.concat(example_names(), ", "), 78, "  "),
+      "\n"
+    )
   else
     prepare(plan, words)
     status = run(plan)

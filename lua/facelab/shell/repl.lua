@@ -23,9 +23,15 @@ local environment = setmetatable({}, {
     if value ~= nil or declared[name] then return value end
     local in_fl = _G.fl and rawget(_G.fl, name) and "fl." .. name
     local nearest = in_fl or util.nearest(tostring(name), util.keys(_G))
-    return util.fail("there is no variable '%s'%s", tostring(name), nearest and ("; did you mean %s?"):format(nearest) or "")
+    return util.fail(
+      "there is no variable '%s'%s",
+      tostring(name),
+      nearest and ("; did you mean %s?"):format(nearest) or ""
+    )
   end,
-  __newindex = function(_, name, value) _G[name], declared[name] = value, true end,
+  __newindex = function(_, name, value)
+    _G[name], declared[name] = value, true
+  end,
 })
 
 ---Called at the end of a statement, so that its locals outlive it.
@@ -45,7 +51,9 @@ local function expand(source)
   if not topic then return (source:gsub("^%s*|", "_ |")) end
   local is_value = topic:find("^[%a_][%w_.]*$") and complete.resolve(topic)
   local is_ours = type(is_value) ~= "function" or manual.index[is_value]
-  return topic == "" and "help()" or is_value and is_ours and ("help(%s)"):format(topic) or ("help(%q)"):format((topic:gsub("^[%w_]+:", "")))
+  return topic == "" and "help()"
+    or is_value and is_ours and ("help(%s)"):format(topic)
+    or ("help(%q)"):format((topic:gsub("^[%w_]+:", "")))
 end
 
 ---@param source string
@@ -56,7 +64,13 @@ local function compile(source)
   local chunk = load("return " .. source, "=prompt", "t", environment)
   if chunk then return chunk, nil, true end
   local plain, problem = load(source, "=prompt", "t", environment)
-  return plain and (load("local __keep = ...; " .. source .. "\n;__keep()", "=prompt", "t", environment) or plain), problem
+  return plain and (load(
+    "local __keep = ...; " .. source .. "\n;__keep()",
+    "=prompt",
+    "t",
+    environment
+  ) or plain),
+    problem
 end
 
 ---@param source string
@@ -65,7 +79,9 @@ local function is_incomplete(source)
   local chunk, problem = compile(expand(source))
   if chunk then return false end
   local _, as_expression = load("return " .. expand(source), "=prompt", "t")
-  return (problem or ""):find("<eof>$") ~= nil or (as_expression or ""):find("<eof>$") ~= nil and not (as_expression or ""):find("<eof> expected")
+  return (problem or ""):find("<eof>$") ~= nil
+    or (as_expression or ""):find("<eof>$") ~= nil
+      and not (as_expression or ""):find("<eof> expected")
 end
 
 ---@param source string
@@ -90,7 +106,9 @@ local unrecorded
 ---@param shown boolean
 local function record(source, has_value, shown)
   local transcript = commands.transcript
-  if unrecorded and source:find("%f[%w_]_%f[^%w_]") then transcript[#transcript + 1] = "_ = " .. unrecorded end
+  if unrecorded and source:find("%f[%w_]_%f[^%w_]") then
+    transcript[#transcript + 1] = "_ = " .. unrecorded
+  end
   transcript[#transcript + 1] = as_statement(source, has_value, shown)
 end
 
@@ -99,9 +117,13 @@ local function evaluate(source)
   local chunk, problem, is_expression = compile(source)
   if not chunk then error(problem, 0) end
   local values = is_expression and table.pack(chunk()) or table.pack(chunk(keep_locals))
-  local shown, assigned = values.n > 0 and not source:find(";%s*$"), not is_expression and source:match("^%s*([%a_][%w_]*)%s*=")
+  local shown, assigned =
+    values.n > 0 and not source:find(";%s*$"),
+    not is_expression and source:match("^%s*([%a_][%w_]*)%s*=")
   record(source, is_expression and values.n > 0, shown and is_expression == true)
-  if values.n > 0 or assigned then _G._, unrecorded = assigned and _G[assigned] or values[1], assigned end
+  if values.n > 0 or assigned then
+    _G._, unrecorded = assigned and _G[assigned] or values[1], assigned
+  end
   if shown then display.show(table.unpack(values, 1, values.n)) end
 end
 
@@ -124,8 +146,12 @@ end
 ---@return string[]
 local function without_prompts(text)
   local lines = util.split(text:gsub("\r\n?", "\n"), "\n")
-  local prompted = util.filter(lines, function(line) return line:find("^%s*fl>") or line:find("^%s*%.%.>") end)
-  return #prompted == 0 and lines or util.map(prompted, function(line) return (line:gsub("^%s*..> ?", "")) end)
+  local prompted = util.filter(
+    lines,
+    function(line) return line:find("^%s*fl>") or line:find("^%s*%.%.>") end
+  )
+  return #prompted == 0 and lines
+    or util.map(prompted, function(line) return (line:gsub("^%s*..> ?", "")) end)
 end
 
 ---Cuts lines into whole statements. A line that starts with | belongs to the one before. Nil if the last is unfinished.
@@ -146,7 +172,10 @@ end
 ---@return string|false|nil
 local function read_line(prompt)
   if not core.terminal_size(0) then return io.stdin:read("l") end
-  return console.read_line(screen.has_colour(1) and "\1\27[1;36m\2" .. prompt .. "\1\27[0m\2" or prompt, complete.matches)
+  return console.read_line(
+    screen.has_colour(1) and "\1\27[1;36m\2" .. prompt .. "\1\27[0m\2" or prompt,
+    complete.matches
+  )
 end
 
 ---@return string[]? blocks none after Ctrl-C; nil at the end of input
@@ -155,7 +184,9 @@ local function read_blocks()
   local lines = {}
   repeat
     local text = read_line(#lines == 0 and PROMPT or MORE)
-    if text == nil and #lines > 0 then errors.report("error", "the input ended inside a statement") end
+    if text == nil and #lines > 0 then
+      errors.report("error", "the input ended inside a statement")
+    end
     if not text then return (text == false or #lines > 0) and {} or nil end
     lines = util.join(lines, without_prompts(text))
     local blocks = blocks_of(lines)
@@ -165,12 +196,20 @@ end
 
 local function start()
   for name, command in pairs(commands.globals) do
-    if _G[name] == nil then _G[name], commands.initial[name] = command, command end
+    if _G[name] == nil then
+      _G[name], commands.initial[name] = command, command
+    end
   end
   if not core.terminal_size(0) then return end
-  io.stdout:write(("facelab %s: age and gender from faces, and other labels from many features.\n"):format(core.version),
-    "Try tour() for a first study, help() or ?name for help, and Ctrl-D to leave.\n")
-  for _, block in ipairs(history.read()) do console.remember(block) end
+  io.stdout:write(
+    ("facelab %s: age and gender from faces, and other labels from many features.\n"):format(
+      core.version
+    ),
+    "Try tour() for a first study, help() or ?name for help, and Ctrl-D to leave.\n"
+  )
+  for _, block in ipairs(history.read()) do
+    console.remember(block)
+  end
   local init = history.folder("XDG_CONFIG_HOME", ".config") .. "/init.lua"
   if core.file_kind(init) then run(("dofile(%q);"):format(init)) end
 end

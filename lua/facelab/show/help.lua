@@ -12,7 +12,15 @@ local help = {}
 local SECTIONS = {
   { "Data", "^fl%.load", "^fl%.save", "^fl%.dataset", "^fl%.matrix", "^fl%.simulate" },
   { "Datasets", "^data:" },
-  { "Images", "^fl%.detect", "^fl%.align", "^fl%.resize", "^fl%.mirror", "^fl%.extract" },
+  {
+    "Images",
+    "^fl%.detect",
+    "^fl%.align",
+    "^fl%.resize",
+    "^fl%.mirror",
+    "^fl%.warp",
+    "^fl%.extract",
+  },
   { "Preparing", "^fl%.scale", "^fl%.sqrt", "^fl%.impute", "^fl%.encode", "^fl%.graph" },
   { "Selectors", "^fl%.select" },
   { "Projections", "^fl%.project" },
@@ -31,7 +39,9 @@ local function sections()
     local entries = {}
     for _, pattern in ipairs(util.slice(section, 2, #section)) do
       for _, entry in ipairs(manual.entries) do
-        if not placed[entry] and entry.name:find(pattern) then entries[#entries + 1], placed[entry] = entry, true end
+        if not placed[entry] and entry.name:find(pattern) then
+          entries[#entries + 1], placed[entry] = entry, true
+        end
       end
     end
     return { title = section[1], entries = entries }
@@ -53,7 +63,12 @@ end
 ---@param option Option
 ---@return string
 local function meaning(option)
-  return (option.doc or "") .. (option.choices and (" One of %s."):format(options.describe(option):gsub(" or ", ", "):gsub("\t", "\\t")) or "")
+  return (option.doc or "")
+    .. (
+      option.choices
+        and (" One of %s."):format(options.describe(option):gsub(" or ", ", "):gsub("\t", "\\t"))
+      or ""
+    )
 end
 
 ---@param entry Entry
@@ -61,14 +76,26 @@ end
 ---@return string
 local function page(entry, on)
   local width, parts = math.min(on.width, 100), { screen.paint(on, "bold", usage_of(entry)) }
-  local function add(title, text) parts[#parts + 1] = (title and screen.paint(on, "bold", title) .. "\n" or "") .. text end
+  local function add(title, text)
+    parts[#parts + 1] = (title and screen.paint(on, "bold", title) .. "\n" or "") .. text
+  end
   add(nil, screen.wrap(entry.summary .. "\n" .. (entry.details or ""), width, "  "))
-  if entry.equation then add(nil, screen.paint(on, "cyan", screen.wrap(entry.equation, width, "    "))) end
+  if entry.equation then
+    add(nil, screen.paint(on, "cyan", screen.wrap(entry.equation, width, "    ")))
+  end
   if entry.options then
-    add("Options", table.concat(util.map(entry.options, function(option)
-      local text, label = screen.wrap(meaning(option), width, (" "):rep(22)), "  " .. setting(option)
-      return screen.paint(on, "cyan", label) .. (#label < 21 and text:sub(#label + 1) or "\n" .. text)
-    end), "\n"))
+    add(
+      "Options",
+      table.concat(
+        util.map(entry.options, function(option)
+          local text, label =
+            screen.wrap(meaning(option), width, (" "):rep(22)), "  " .. setting(option)
+          return screen.paint(on, "cyan", label)
+            .. (#label < 21 and text:sub(#label + 1) or "\n" .. text)
+        end),
+        "\n"
+      )
+    )
   end
   if entry.example then add("Example", "  " .. entry.example:gsub("\n", "\n  ")) end
   return table.concat(parts, "\n\n")
@@ -78,9 +105,16 @@ end
 ---@param on Screen
 ---@return string
 local function listing(entries, on)
-  return table.concat(util.map(entries, function(entry)
-    return screen.paint(on, "cyan", ("  %-27s"):format(entry.name)) .. screen.cut(entry.summary, on.width - 29)
-  end), "\n")
+  return table.concat(
+    util.map(
+      entries,
+      function(entry)
+        return screen.paint(on, "cyan", ("  %-27s"):format(entry.name))
+          .. screen.cut(entry.summary, on.width - 29)
+      end
+    ),
+    "\n"
+  )
 end
 
 ---@param on Screen
@@ -95,9 +129,11 @@ local function overview(on)
       family = prefix
       return repeated and member or entry.name
     end)
-    return screen.paint(on, "bold", ("%-13s"):format(section.title)) .. screen.wrap(table.concat(names, ", "), width, (" "):rep(13)):sub(14)
+    return screen.paint(on, "bold", ("%-13s"):format(section.title))
+      .. screen.wrap(table.concat(names, ", "), width, (" "):rep(13)):sub(14)
   end)
-  return 'Steps join with | into pipelines, which fl.evaluate scores.\nhelp(fl.load) or ?load explains one thing; help "word" searches.\n\n' .. table.concat(lines, "\n")
+  return 'Steps join with | into pipelines, which fl.evaluate scores.\nhelp(fl.load) or ?load explains one thing; help "word" searches.\n\n'
+    .. table.concat(lines, "\n")
 end
 
 ---@param pattern string
@@ -111,15 +147,34 @@ end
 ---@return Entry[]
 local function search(word)
   local plain = word:gsub("%p", "%%%0")
-  local named = manual.index[word] and { manual.index[word] } or manual.index["fl." .. word] and { manual.index["fl." .. word] }
-    or util.join(named_like("[.:]" .. plain:lower() .. "$"), named_like("^fl%." .. plain:gsub("^fl%%%.", "") .. "%."))
-  return #named > 0 and named or util.filter(manual.entries, function(entry)
-    return (entry.name .. page(entry, { width = 1e9, rows = 0, colour = false })):lower():gsub("%s+", " "):find(word:lower(), 1, true)
-  end)
+  local named = manual.index[word] and { manual.index[word] }
+    or manual.index["fl." .. word] and { manual.index["fl." .. word] }
+    or util.join(
+      named_like("[.:]" .. plain:lower() .. "$"),
+      named_like("^fl%." .. plain:gsub("^fl%%%.", "") .. "%.")
+    )
+  return #named > 0 and named
+    or util.filter(
+      manual.entries,
+      function(entry)
+        return (entry.name .. page(entry, { width = 1e9, rows = 0, colour = false }))
+          :lower()
+          :gsub("%s+", " ")
+          :find(word:lower(), 1, true)
+      end
+    )
 end
 
-local OF_TYPE = { dataset = "^data:", result = "^result:", row = "^fl%.evaluate", report = "^result:table", matrix = "^fl%.matrix",
-  graph = "^fl%.graph", halves = "^fl%.halves", panel = "^fl%.panel" }
+local OF_TYPE = {
+  dataset = "^data:",
+  result = "^result:",
+  row = "^fl%.evaluate",
+  report = "^result:table",
+  matrix = "^fl%.matrix",
+  graph = "^fl%.graph",
+  halves = "^fl%.halves",
+  panel = "^fl%.panel",
+}
 
 ---@param subject any
 ---@return Entry[]
@@ -128,22 +183,39 @@ local function entries_for(subject)
   if kind == "string" then return search(subject) end
   if kind == "axis" then return { manual.index["fl." .. subject.kind] } end
   if kind == "step" or kind == "pipeline" or kind == "model" then
-    local own = util.map(subject[1] and subject or { subject }, function(each) return manual.index["fl." .. each.name] end)
+    local own = util.map(
+      subject[1] and subject or { subject },
+      function(each) return manual.index["fl." .. each.name] end
+    )
     return util.unique(util.join(own, kind == "model" and named_like("^model:") or {}))
   end
-  if kind == "table" then return util.filter(manual.entries, function(entry) return manual.index[subject[entry.name:match("[^.]*$")] or 0] == entry end) end
+  if kind == "table" then
+    return util.filter(
+      manual.entries,
+      function(entry) return manual.index[subject[entry.name:match("[^.]*$")] or 0] == entry end
+    )
+  end
   return OF_TYPE[kind] and named_like(OF_TYPE[kind]) or { manual.index[subject] }
 end
 
 ---@param ... any
 function help.help(...)
   local subject, on = ..., screen.current()
-  if select("#", ...) == 0 or subject == package.loaded["facelab.init"] then return screen.page(overview(on)) end
+  if select("#", ...) == 0 or subject == package.loaded["facelab.init"] then
+    return screen.page(overview(on))
+  end
   local entries = subject ~= nil and entries_for(subject) or {}
   if #entries == 0 then
-    local nearest = type(subject) == "string" and util.nearest(subject:match("[^.:]*$"), util.map(manual.entries, function(entry) return entry.name:match("[^.:]*$") end))
-    util.fail("there is no help on %s; %s", type(subject) == "string" and "'" .. subject .. "'" or types.describe(subject),
-      nearest and ("did you mean '%s'?"):format(nearest) or "help() lists everything")
+    local nearest = type(subject) == "string"
+      and util.nearest(
+        subject:match("[^.:]*$"),
+        util.map(manual.entries, function(entry) return entry.name:match("[^.:]*$") end)
+      )
+    util.fail(
+      "there is no help on %s; %s",
+      type(subject) == "string" and "'" .. subject .. "'" or types.describe(subject),
+      nearest and ("did you mean '%s'?"):format(nearest) or "help() lists everything"
+    )
   end
   screen.page(#entries == 1 and page(entries[1], on) or listing(entries, on))
 end
@@ -157,19 +229,32 @@ manual.add(help.help, {
 
 ---@param text string
 ---@return string
-local function markdown(text)
-  return (text:gsub("[|*_<%[]", "\\%0"):gsub("\n", "\n\n"))
-end
+local function markdown(text) return (text:gsub("[|*_<%[]", "\\%0"):gsub("\n", "\n\n")) end
 
 ---@param entry Entry
 ---@return string
 local function markdown_page(entry)
-  local parts = { "### " .. markdown(entry.name), ("`%s`"):format(usage_of(entry)), markdown(entry.summary .. (entry.details and "\n" .. entry.details or "")) }
+  local parts = {
+    "### " .. markdown(entry.name),
+    ("`%s`"):format(usage_of(entry)),
+    markdown(entry.summary .. (entry.details and "\n" .. entry.details or "")),
+  }
   parts[#parts + 1] = entry.equation and "    " .. entry.equation
-  local own = util.filter(entry.options or {}, function(option) return option[1] ~= "unlabelled" end)
-  parts[#parts + 1] = own[1] and "| Option | Meaning |\n|---|---|\n" .. table.concat(util.map(own, function(option)
-    return ("| `%s` | %s |"):format(setting(option), markdown(meaning(option)))
-  end), "\n")
+  local own = util.filter(
+    entry.options or {},
+    function(option) return option[1] ~= "unlabelled" end
+  )
+  parts[#parts + 1] = own[1]
+    and "| Option | Meaning |\n|---|---|\n"
+      .. table.concat(
+        util.map(
+          own,
+          function(option)
+            return ("| `%s` | %s |"):format(setting(option), markdown(meaning(option)))
+          end
+        ),
+        "\n"
+      )
   parts[#parts + 1] = entry.example and "```lua\n" .. entry.example .. "\n```"
   return table.concat(parts, "\n\n")
 end
@@ -177,7 +262,10 @@ end
 ---docs/reference.md
 ---@return string
 function help.reference()
-  local parts = { "# Reference", "`scripts/docs` makes this page from the declarations that `help()` shows. Every step also takes\n`unlabelled = false`, to ignore rows that have no label." }
+  local parts = {
+    "# Reference",
+    "`scripts/docs` makes this page from the declarations that `help()` shows. Every step also takes\n`unlabelled = false`, to ignore rows that have no label.",
+  }
   for _, section in ipairs(sections()) do
     parts = util.join(parts, { "## " .. section.title }, util.map(section.entries, markdown_page))
   end

@@ -30,7 +30,10 @@ end
 ---@param notes? string[]
 ---@return Report
 function report.new(fields, records, notes)
-  return setmetatable(util.copy(util.slice(records, 1, #records), { fields = fields, notes = notes or {} }), metatable)
+  return setmetatable(
+    util.copy(util.slice(records, 1, #records), { fields = fields, notes = notes or {} }),
+    metatable
+  )
 end
 
 ---@param value any
@@ -38,7 +41,9 @@ end
 ---@return string
 function report.cell(value, fixed)
   if not value or value ~= value then return value == nil and "" or "-" end
-  if type(value) ~= "number" then return type(value) == "string" and value or step.literal(value) end
+  if type(value) ~= "number" then
+    return type(value) == "string" and value or step.literal(value)
+  end
   if fixed then return (("%.3f"):format(value):gsub(",", ".")) end
   return util.number(value, math.abs(value) < 1e6 and math.abs(value) >= 1e4 and 6 or 4)
 end
@@ -46,7 +51,10 @@ end
 ---@param self Report
 ---@return string[]
 function report.headings(self)
-  return util.map(self.fields, function(field) return tostring(self.headings and self.headings[field] or field) end)
+  return util.map(
+    self.fields,
+    function(field) return tostring(self.headings and self.headings[field] or field) end
+  )
 end
 
 ---Whether a field holds only numbers, and whether three decimals suit them.
@@ -59,7 +67,8 @@ local function survey(records, field)
     local value = record[field]
     numeric = numeric and (not value or type(value) == "number")
     if type(value) == "number" and math.abs(value) < math.huge then
-      fractional, largest = fractional or math.type(value) == "float", math.max(largest, math.abs(value))
+      fractional, largest =
+        fractional or math.type(value) == "float", math.max(largest, math.abs(value))
     end
   end
   return numeric, fractional and largest < 1e6 and (largest >= 0.05 or largest == 0)
@@ -71,13 +80,19 @@ end
 ---@return string[][], boolean[]
 function report.cells(self, records)
   records = records or self
-  local lines, numeric = util.join({ report.headings(self) }, util.map(records, function() return {} end)), {}
+  local lines, numeric =
+    util.join({ report.headings(self) }, util.map(records, function() return {} end)), {}
   for j, field in ipairs(self.fields) do
     local fixed
     numeric[j], fixed = survey(records, field)
     for i, record in ipairs(records) do
       local value = record[field]
-      lines[i + 1][j] = self.exact and self.exact[field] and value ~= nil and type(value) ~= "string" and step.literal(value) or report.cell(value, fixed)
+      lines[i + 1][j] = self.exact
+          and self.exact[field]
+          and value ~= nil
+          and type(value) ~= "string"
+          and step.literal(value)
+        or report.cell(value, fixed)
     end
   end
   return lines, numeric
@@ -89,7 +104,9 @@ end
 ---@return integer[]
 function report.ends(count, most)
   local shown = {}
-  for k = 1, math.min(count, most) do shown[k] = (count <= most or k <= (most + 1) // 2) and k or count - most + k end
+  for k = 1, math.min(count, most) do
+    shown[k] = (count <= most or k <= (most + 1) // 2) and k or count - most + k
+  end
   return shown
 end
 
@@ -101,7 +118,8 @@ local function fitting_columns(widths, room)
   local kept, used = {}, widths[#widths] + #GAP + 3
   for j, width in ipairs(widths) do
     used = used + (j < #widths and width + #GAP or 0)
-    kept[#kept + 1] = (j == 1 or j == #widths or used <= room + (j == #widths - 1 and 3 or 0)) and j or nil
+    kept[#kept + 1] = (j == 1 or j == #widths or used <= room + (j == #widths - 1 and 3 or 0)) and j
+      or nil
   end
   return kept
 end
@@ -125,7 +143,10 @@ local function measure(lines, on)
   local widths = {}
   for _, line in ipairs(lines) do
     for j, cell in ipairs(line) do
-      line[j] = screen.cut(screen.harmless(cell), on.width < math.huge and math.max(WIDEST_CELL, on.width // 3) or math.huge)
+      line[j] = screen.cut(
+        screen.harmless(cell),
+        on.width < math.huge and math.max(WIDEST_CELL, on.width // 3) or math.huge
+      )
       widths[j] = math.max(widths[j] or 0, core.text_width(line[j]))
     end
   end
@@ -136,20 +157,38 @@ end
 ---@param on Screen
 ---@return string
 function report.text(self, on)
-  local shown, count, width = report.ends(#self, on.rows), rawget(self, "count") or #self, rawget(self, "width") or #self.fields
+  local shown, count, width =
+    report.ends(#self, on.rows),
+    rawget(self, "count") or #self,
+    rawget(self, "width") or #self.fields
   local lines, numeric = report.cells(self, util.map(shown, function(i) return self[i] end))
   local layout = { widths = measure(lines, on), numeric = numeric }
   layout.kept = #self.fields > 0 and fitting_columns(layout.widths, on.width - 2) or {}
   layout.cut = #layout.kept < width
   local heading = join_cells(lines[1], layout)
-  local out = { "  " .. screen.paint(on, "bold", heading), "  " .. screen.paint(on, "dim", ("─"):rep(core.text_width(heading))) }
+  local out = {
+    "  " .. screen.paint(on, "bold", heading),
+    "  " .. screen.paint(on, "dim", ("─"):rep(core.text_width(heading))),
+  }
   for k, i in ipairs(shown) do
     local line = join_cells(lines[k + 1], layout)
     out[#out + 1] = i == self.marked and screen.paint(on, "green", "* " .. line) or "  " .. line
-    if k == (#shown + 1) // 2 and count > #shown then out[#out + 1] = screen.paint(on, "dim", "  ⋮") end
+    if k == (#shown + 1) // 2 and count > #shown then
+      out[#out + 1] = screen.paint(on, "dim", "  ⋮")
+    end
   end
-  local hidden = util.join(count > #shown and { util.count(count - #shown, "row") } or {}, layout.cut and { util.count(width - #layout.kept, "column") } or {})
-  for _, note in ipairs(util.join(#hidden > 0 and { table.concat(hidden, " and ") .. " not shown." } or {}, self.notes)) do
+  local hidden = util.join(
+    count > #shown and { util.count(count - #shown, "row") } or {},
+    layout.cut and { util.count(width - #layout.kept, "column") } or {}
+  )
+  for _, note in
+    ipairs(
+      util.join(
+        #hidden > 0 and { table.concat(hidden, " and ") .. " not shown." } or {},
+        self.notes
+      )
+    )
+  do
     out[#out + 1] = screen.paint(on, "dim", screen.wrap(screen.harmless(note), on.width))
   end
   return table.concat(out, "\n")

@@ -11,16 +11,36 @@ local types = require "facelab.types"
 local util = require "facelab.util"
 
 local DEFINE = {
-  { "name", type = "string", doc = 'Its family and name, such as "select.variance", "project.random" or "train.median".' },
+  {
+    "name",
+    type = "string",
+    doc = 'Its family and name, such as "select.variance", "project.random" or "train.median".',
+  },
   { "summary", default = "A step of your own.", doc = "One line for help." },
   { "details", type = "string", doc = "More for help." },
   { "example", type = "string", doc = "Code for help." },
-  { "options", type = "table", doc = "{name = default}, or {name = {default =, doc =, type =, min =, max =, choices =}}." },
+  {
+    "options",
+    type = "table",
+    doc = "{name = default}, or {name = {default =, doc =, type =, min =, max =, choices =}}.",
+  },
   { "supervised", default = true, doc = "Whether fit reads the labels." },
   { "ordinal", default = false, doc = "Whether it needs labels that have an order." },
-  { "fit", type = "function", doc = "function(data, options, seed). A selector's gives a score for each feature, higher being better; any other's gives its state." },
-  { "apply", type = "function", doc = "A projection's function(state, data, options), which gives the new features as a matrix or rows." },
-  { "predict", type = "function", doc = "A learner's function(state, data, options), which gives a label for each row and, optionally, a score." },
+  {
+    "fit",
+    type = "function",
+    doc = "function(data, options, seed). A selector's gives a score for each feature, higher being better; any other's gives its state.",
+  },
+  {
+    "apply",
+    type = "function",
+    doc = "A projection's function(state, data, options), which gives the new features as a matrix or rows.",
+  },
+  {
+    "predict",
+    type = "function",
+    doc = "A learner's function(state, data, options), which gives a label for each row and, optionally, a score.",
+  },
 }
 
 ---@param given? table
@@ -28,8 +48,10 @@ local DEFINE = {
 local function declared_options(given)
   return util.map(util.keys(given or {}), function(name)
     local entry = (given or {})[name]
-    local option = type(entry) == "table" and entry.default ~= nil and util.copy(entry) or { default = entry }
-    option[1], option.type = name, option.type or type(option.default) == "number" and "number" or nil
+    local option = type(entry) == "table" and entry.default ~= nil and util.copy(entry)
+      or { default = entry }
+    option[1], option.type =
+      name, option.type or type(option.default) == "number" and "number" or nil
     return option
   end)
 end
@@ -44,7 +66,9 @@ local function as_rows(value, rows, source)
   end
   local values = util.blame("what " .. source .. " gave", core.matrix, value)
   if #values == 1 and rows ~= 1 and values:width() == rows then values = values:transpose() end
-  if #values ~= rows then util.fail("%s must give %s, and gave %d", source, util.count(rows, "value"), #values) end
+  if #values ~= rows then
+    util.fail("%s must give %s, and gave %d", source, util.count(rows, "value"), #values)
+  end
   return values
 end
 
@@ -59,9 +83,15 @@ end
 local FAMILIES = {}
 
 function FAMILIES.select(name, user, declaration)
-  declaration.options = util.filter(declaration.options, function(option) return option[1] ~= "dims" end)
+  declaration.options = util.filter(
+    declaration.options,
+    function(option) return option[1] ~= "dims" end
+  )
   function declaration.rank(data, own, run)
-    return best_first(as_rows(user.fit(data, own, run.seed), #data.feature_names, "fit"):columns(1), own.dims)
+    return best_first(
+      as_rows(user.fit(data, own, run.seed), #data.feature_names, "fit"):columns(1),
+      own.dims
+    )
   end
   return selectors.declare(name, declaration)
 end
@@ -72,7 +102,11 @@ function FAMILIES.project(name, user, declaration)
   function declaration.fit(data, own, run) return { own = user.fit(data, own, run.seed) } end
   function declaration.apply(state, data, own)
     local features = as_rows(user.apply(state.own, data, own), #data, "apply")
-    return { features = features, feature_names = util.numbered(name, features:width()), unnamed = false }
+    return {
+      features = features,
+      feature_names = util.numbered(name, features:width()),
+      unnamed = false,
+    }
   end
   return step.declare("project." .. name, declaration)
 end
@@ -80,15 +114,23 @@ end
 function FAMILIES.train(name, user, declaration)
   if not user.predict then util.fail("fl.define: a learner needs predict") end
   declaration.input, declaration.learns = "features", "labels"
-  function declaration.fit(data, own, run) return { own = user.fit(data, own, run.seed), levels = dataset.target(data).levels } end
+  function declaration.fit(data, own, run)
+    return { own = user.fit(data, own, run.seed), levels = dataset.target(data).levels }
+  end
   function declaration.predict(state, data, own)
-    local blind = dataset.derive(data, { columns = util.filter(data.columns, function(each) return not each.was_target end), target = false })
+    local blind = dataset.derive(data, {
+      columns = util.filter(data.columns, function(each) return not each.was_target end),
+      target = false,
+    })
     local labels, scores = user.predict(state.own, blind, own)
     if type(labels) == "table" and state.levels and type(labels[1]) == "string" then
       labels = column.in_terms_of(column.new("predicted", labels, #data), state)
       labels = matrix.only(labels, labels:le(#state.levels))
     end
-    return { predicted = as_rows(labels, #data, "predict"):columns(1), scores = scores and as_rows(scores, #data, "predict") }
+    return {
+      predicted = as_rows(labels, #data, "predict"):columns(1),
+      scores = scores and as_rows(scores, #data, "predict"),
+    }
   end
   return step.declare("train." .. name, declaration)
 end
@@ -102,8 +144,13 @@ local function define(given)
     util.fail('fl.define needs fit, and a name that starts with "select.", "project." or "train."')
   end
   local existing = step.declarations[user.name]
-  if existing and not existing.fingerprint then util.fail("fl.define: fl.%s is built in; choose another name", user.name) end
-  local code = util.map({ "fit", "apply", "predict" }, function(field) return user[field] and select(2, pcall(string.dump, user[field], true)) or "" end)
+  if existing and not existing.fingerprint then
+    util.fail("fl.define: fl.%s is built in; choose another name", user.name)
+  end
+  local code = util.map(
+    { "fit", "apply", "predict" },
+    function(field) return user[field] and select(2, pcall(string.dump, user[field], true)) or "" end
+  )
   return FAMILIES[family](name, user, {
     summary = user.summary,
     details = user.details,

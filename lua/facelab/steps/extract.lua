@@ -8,7 +8,9 @@ local util = require "facelab.util"
 ---@param declaration table
 local function descriptor(name, declaration)
   declaration.input = "images"
-  declaration.example = ("print(fl.simulate.faces{subjects = 3} | fl.align() | fl.extract.%s())"):format(name)
+  declaration.example = ("print(fl.simulate.faces{subjects = 3} | fl.align() | fl.extract.%s())"):format(
+    name
+  )
   function declaration.apply(_, data, options)
     local features, lines = core.describe(name, images.pixels(data), options)
     return { features = features, feature_names = util.split(lines:sub(1, -2), "\n") }
@@ -26,7 +28,12 @@ descriptor("bif", {
     { "bands", default = 8, min = 1, max = 8, doc = "How many scales, from the finest." },
     { "rotations", default = 4, min = 1, max = 64, doc = "How many directions." },
     { "aspect", default = 0.3, above = 0, max = 100, doc = "The filters' spatial aspect ratio." },
-    { "pool", default = "std", choices = { "std", "max" }, doc = "A cell's standard deviation, or its maximum." },
+    {
+      "pool",
+      default = "std",
+      choices = { "std", "max" },
+      doc = "A cell's standard deviation, or its maximum.",
+    },
   },
 })
 
@@ -34,7 +41,14 @@ descriptor("lbp", {
   summary = "Local binary patterns: in each block, the counts of the 58 uniform patterns and of all others.",
   details = 'Patterns are numbered as scikit-image\'s "nri_uniform", on 8 points. Pixels left over at the right and bottom are not counted. A 60 by 70 crop gives 2,478 values.',
   options = {
-    { "radius", default = 1, type = "number", min = 0.5, max = 64, doc = "Of the circle of points, in pixels." },
+    {
+      "radius",
+      default = 1,
+      type = "number",
+      min = 0.5,
+      max = 64,
+      doc = "Of the circle of points, in pixels.",
+    },
     { "block", default = 10, min = 1, max = 2048, doc = "A block's side, in pixels." },
   },
 })

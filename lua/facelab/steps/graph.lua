@@ -31,7 +31,12 @@ end
 local function build(data, options)
   return memo.get(dataset.key("graph", data.key, options.k, options.on), function()
     local features = options.on == "source" and data.source or data.features
-    return setmetatable({ k = math.min(options.k, #data - 1), on = options.on, nodes = #data, edges = core.graph(features, options.k) }, metatable)
+    return setmetatable({
+      k = math.min(options.k, #data - 1),
+      on = options.on,
+      nodes = #data,
+      edges = core.graph(features, options.k),
+    }, metatable)
   end)
 end
 
@@ -44,31 +49,54 @@ Li et al. print 2 sigma in the weight, which depends on the features' units and 
   input = "features",
   options = {
     { "k", default = 10, min = 1, doc = "Neighbours of each row; at most all the others." },
-    { "on", default = "input", choices = { "input", "source" }, doc = "The features as they are, or as they were before any selection or projection." },
+    {
+      "on",
+      default = "input",
+      choices = { "input", "source" },
+      doc = "The features as they are, or as they were before any selection or projection.",
+    },
   },
   example = "fl.plot(fl.simulate.moons{rows = 100} | fl.graph{k = 5})",
   training = function(data, options)
     local rows = dataset.keep(data, data.usable)
     local built = build(rows, options)
     if rows ~= data then
-      local ends = util.map({ 1, 2 }, function(j) return core.gather_rows(data.usable:which(), built.edges:columns(j)) end)
-      built = setmetatable(util.copy(built, { nodes = #data, edges = core.join { ends[1], ends[2], built.edges:columns(3) } }), metatable)
+      local ends = util.map(
+        { 1, 2 },
+        function(j) return core.gather_rows(data.usable:which(), built.edges:columns(j)) end
+      )
+      built = setmetatable(
+        util.copy(
+          built,
+          { nodes = #data, edges = core.join { ends[1], ends[2], built.edges:columns(3) } }
+        ),
+        metatable
+      )
     end
     return dataset.derive(data, { graph = built, graph_options = options })
   end,
 })
 
 ---@type Option
-graph.OPTION = { "graph", type = "step", doc = "An fl.graph{...}. By default the data's own graph, or else fl.graph()." }
+graph.OPTION = {
+  "graph",
+  type = "step",
+  doc = "An fl.graph{...}. By default the data's own graph, or else fl.graph().",
+}
 
 ---The edges for a step that is being fitted on `data`.
 ---@param data Dataset
 ---@param options table
 ---@return Matrix
 function graph.edges(data, options)
-  if options.graph and options.graph.name ~= "graph" then util.fail("graph must be an fl.graph{...}, not fl.%s", options.graph.name) end
+  if options.graph and options.graph.name ~= "graph" then
+    util.fail("graph must be an fl.graph{...}, not fl.%s", options.graph.name)
+  end
   if data.graph and not options.graph then return data.graph.edges end
-  return build(data, options.graph and options.graph.options or data.graph_options or construct().options).edges
+  return build(
+    data,
+    options.graph and options.graph.options or data.graph_options or construct().options
+  ).edges
 end
 
 return graph

@@ -14,22 +14,23 @@ step.declare("scale", {
   equation = "(x - mean) / sd, with the population's sd",
   input = "features",
   learns = "rows",
-  options = {
-    { "each", default = true, doc = "If false, all features share one divisor, so that they keep their proportions and their variances sum to 1." },
-  },
   example = "print((fl.simulate.ordinal() | fl.scale()):matrix():std())",
   fields = {
     mean = function(model) return model.state.mean:list() end,
     deviation = function(model) return model.state.deviation:list() end,
   },
-  fit = function(data, options)
+  fit = function(data)
     local summary = core.summarise(data.features)
-    local deviation = core.gather_rows(summary, DEVIATION)
-    if not options.each then deviation = deviation:gt(0) * deviation:dot(deviation:transpose()):sqrt() end
-    return { mean = core.gather_rows(summary, MEAN), deviation = deviation }
+    return {
+      mean = core.gather_rows(summary, MEAN),
+      deviation = core.gather_rows(summary, DEVIATION),
+    }
   end,
   apply = function(state, data)
-    return { features = core.standardise(data.features, state.mean, state.deviation), feature_names = data.feature_names }
+    return {
+      features = core.standardise(data.features, state.mean, state.deviation),
+      feature_names = data.feature_names,
+    }
   end,
 })
 
@@ -48,10 +49,13 @@ step.declare("impute", {
   options = { { "with", default = "mean", choices = { "mean", "median" }, doc = "The statistic." } },
   example = "print(fl.dataset{features = {{1, 2}, {false, 4}, {5, 6}}} | fl.impute())",
   fit = function(data, options)
-    local typical = options.with == "median" and core.quantiles(data.features, 0.5) or core.gather_rows(core.summarise(data.features), MEAN)
+    local typical = options.with == "median" and core.quantiles(data.features, 0.5)
+      or core.gather_rows(core.summarise(data.features), MEAN)
     return { values = typical:fill(0) }
   end,
-  apply = function(state, data) return { features = data.features:fill(state.values), feature_names = data.feature_names } end,
+  apply = function(state, data)
+    return { features = data.features:fill(state.values), feature_names = data.feature_names }
+  end,
 })
 
 local MOST_LEVELS = 1000
@@ -65,13 +69,20 @@ local function columns_to_encode(data, names)
   if not names then
     return util.filter(data.columns, function(each)
       local distinct = #each.values:distinct()
-      local names_rows = each.name:lower() == "file" or each.name == "row index" or (distinct > 20 and 2 * distinct > #data)
+      local names_rows = each.name:lower() == "file"
+        or each.name == "row index"
+        or (distinct > 20 and 2 * distinct > #data)
       return each.levels and not has_role(each) and not names_rows
     end)
   end
   return util.map(names, function(name)
     local each = dataset.column(data, name)
-    if has_role(each) then util.fail("'%s' is the subject or has been the target, so it cannot become a feature", each.name) end
+    if has_role(each) then
+      util.fail(
+        "'%s' is the subject or has been the target, so it cannot become a feature",
+        each.name
+      )
+    end
     return each
   end)
 end
@@ -81,12 +92,20 @@ step.declare("encode", {
   details = "A value that is missing, or was not among the training rows, is 0 in all of them. The features are named column=value.",
   input = "any",
   learns = "rows",
-  options = { { "columns", type = "table", doc = "Their names. By default every text column but the target, the subject, file names and others that differ in most rows." } },
+  options = {
+    {
+      "columns",
+      type = "table",
+      doc = "Their names. By default every text column but the target, the subject, file names and others that differ in most rows.",
+    },
+  },
   example = 'print(fl.simulate.ordinal{features = 2} | fl.encode{columns = {"gender"}})',
   fit = function(data, options)
     local columns = util.map(columns_to_encode(data, options.columns), function(each)
       local _, levels = column.distinct(labels.tidy(column.as_text(each)))
-      if #levels > MOST_LEVELS then util.fail("'%s' has %d values, past the limit of %d", each.name, #levels, MOST_LEVELS) end
+      if #levels > MOST_LEVELS then
+        util.fail("'%s' has %d values, past the limit of %d", each.name, #levels, MOST_LEVELS)
+      end
       return { name = each.name, levels = levels }
     end)
     return { columns = columns, names = data.feature_names, unnamed = data.unnamed }
@@ -95,9 +114,12 @@ step.declare("encode", {
     local matched = inputs.match({ input_names = state.names, unnamed = state.unnamed }, data)
     local parts, names = { matched.features }, util.copy(matched.feature_names)
     for _, known in ipairs(state.columns) do
-      local values = column.in_terms_of(labels.respell(dataset.column(data, known.name), known.levels), known)
+      local values =
+        column.in_terms_of(labels.respell(dataset.column(data, known.name), known.levels), known)
       parts[#parts + 1] = column.indicators(values, core.filled(#known.levels, 1, 1, 1))
-      for _, level in ipairs(known.levels) do names[#names + 1] = known.name .. "=" .. level end
+      for _, level in ipairs(known.levels) do
+        names[#names + 1] = known.name .. "=" .. level
+      end
     end
     return { features = core.join(parts), feature_names = names }
   end,

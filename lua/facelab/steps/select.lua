@@ -25,25 +25,42 @@ local FIELDS = {
 ---@param declaration table
 ---@return function
 function selectors.declare(name, declaration)
-  return step.declare("select." .. name, util.copy({
-    input = "features",
-    learns = "labels",
-    nested = true,
-    reduces = true,
-    fields = FIELDS,
-    example = ("print(fl.select.%s{dims = 4}:fit(fl.simulate.ordinal() | fl.scale()))"):format(name),
-    fit = function(data, options, run)
-      local picks = declaration.rank(data, options, run)
-      options.dims = #picks
-      return { picks = picks, face = data.images and data.images.width and core.mean_crop(data.images) }
-    end,
-    apply = function(state, data)
-      local chosen = state.picks:columns(1)
-      return { features = data.features:columns(chosen), feature_names = core.list(chosen, data.feature_names) }
-    end,
-  }, util.copy(declaration, {
-    options = util.join({ { "dims", default = 150, min = 1, doc = "How many features to keep; at most all." } }, declaration.options or {}),
-  })))
+  return step.declare(
+    "select." .. name,
+    util.copy(
+      {
+        input = "features",
+        learns = "labels",
+        nested = true,
+        reduces = true,
+        fields = FIELDS,
+        example = ("print(fl.select.%s{dims = 4}:fit(fl.simulate.ordinal() | fl.scale()))"):format(
+          name
+        ),
+        fit = function(data, options, run)
+          local picks = declaration.rank(data, options, run)
+          options.dims = #picks
+          return {
+            picks = picks,
+            face = data.images and data.images.width and core.mean_crop(data.images),
+          }
+        end,
+        apply = function(state, data)
+          local chosen = state.picks:columns(1)
+          return {
+            features = data.features:columns(chosen),
+            feature_names = core.list(chosen, data.feature_names),
+          }
+        end,
+      },
+      util.copy(declaration, {
+        options = util.join(
+          { { "dims", default = 150, min = 1, doc = "How many features to keep; at most all." } },
+          declaration.options or {}
+        ),
+      })
+    )
+  )
 end
 
 ---@param name string
@@ -62,7 +79,13 @@ local function built_in(name, declaration, extra)
   selectors.declare(name, declaration)
 end
 
-local BINS = { "bins", default = 10, min = 2, max = 64, doc = "Bins of equal frequency, for mutual information." }
+local BINS = {
+  "bins",
+  default = 10,
+  min = 2,
+  max = 64,
+  doc = "Bins of equal frequency, for mutual information.",
+}
 
 ---Which terms each variant keeps: w^L, w^R, s^L and s^R.
 local TERMS = { PLO = "LRlr", PL = "L", PO = "R", POL = "LR", RL = "l", RO = "r", ROL = "lr" }
@@ -76,11 +99,27 @@ On data with unlabelled rows this is semi-PLO (equation 12): w^L and s^L use eve
   ordinal = true,
   semi = true,
   options = {
-    { "eta", default = 10, type = "number", min = 0, doc = "The weight of order against locality." },
-    { "lambda", default = 10, type = "number", min = 0, doc = "The weight of ordinal against local redundancy." },
+    {
+      "eta",
+      default = 10,
+      type = "number",
+      min = 0,
+      doc = "The weight of order against locality.",
+    },
+    {
+      "lambda",
+      default = 10,
+      type = "number",
+      min = 0,
+      doc = "The weight of ordinal against local redundancy.",
+    },
     BINS,
-    { "variant", default = "PLO", choices = { "PLO", "PL", "PO", "POL", "RL", "RO", "ROL" },
-      doc = "Fig. 8's ablations: only preserving (P) or only removing the redundancy of (R) locality, order or both." },
+    {
+      "variant",
+      default = "PLO",
+      choices = { "PLO", "PL", "PO", "POL", "RL", "RO", "ROL" },
+      doc = "Fig. 8's ablations: only preserving (P) or only removing the redundancy of (R) locality, order or both.",
+    },
     graph.OPTION,
   },
 }, function(data, options)

@@ -8,7 +8,14 @@ local kernel = require "facelab.steps.kernel"
 local step = require "facelab.fit.step"
 local util = require "facelab.util"
 
-local C = { "C", default = 1, type = "number", min = 1e-12, max = 1e12, doc = "The cost of an error, against smoothness." }
+local C = {
+  "C",
+  default = 1,
+  type = "number",
+  min = 1e-12,
+  max = 1e12,
+  doc = "The cost of an error, against smoothness.",
+}
 
 local FIELDS = {
   weights = function(model) return model.state.weights end,
@@ -19,17 +26,36 @@ local FIELDS = {
 ---@param name string
 ---@param declaration table its `extra` gives what the core needs beside the options and labels
 local function learner(name, declaration)
-  step.declare("train." .. name, util.copy({
-    input = "features",
-    learns = "labels",
-    fields = FIELDS,
-    example = ("print(fl.evaluate(fl.scale() | fl.train.%s(), fl.simulate.ordinal()))"):format(name),
-    fit = function(data, options, run)
-      local job = kernel.job(data, options, declaration.extra and declaration.extra(data, options, run))
-      return core.train(name, data.features, util.copy(job, { labels = dataset.labels(data) }))
-    end,
-    predict = function(state, data) return { predicted = core.expand(state, data.features) } end,
-  }, declaration))
+  step.declare(
+    "train." .. name,
+    util.copy({
+      input = "features",
+      learns = "labels",
+      fields = FIELDS,
+      example = ("print(fl.evaluate(fl.scale() | fl.train.%s(), fl.simulate.ordinal()))"):format(
+        name
+      ),
+      fit = function(data, options, run)
+        local job =
+          kernel.job(data, options, declaration.extra and declaration.extra(data, options, run))
+        return core.train(name, data.features, util.copy(job, { labels = dataset.labels(data) }))
+      end,
+      predict = function(state, data) return { predicted = core.expand(state, data.features) } end,
+    }, declaration)
+  )
+end
+
+---The label at the count of thresholds that a row is above.
+---@param state table
+---@param data Dataset
+---@return Prediction
+local function rank(state, data)
+  local decisions = core.expand(state, data.features)
+  local above = decisions:gt(0):dot(core.filled(decisions:width(), 1, 1))
+  return {
+    predicted = core.gather_rows(state.labels, above + 1),
+    scores = decisions:width() > 0 and decisions or nil,
+  }
 end
 
 learner("ohrank", {
@@ -42,17 +68,42 @@ With rho > 0 this is semi-OHRank (equation 21): each SVM is also kept smooth alo
   semi = function(options) return options.rho > 0 end,
   options = util.join({
     C,
-    { "cost", default = "gap", choices = { "gap", "absolute", "unit" },
-      doc = "Between labels k < k', a row labelled l costs l - k above and k' - l below, over the median gap; or the textbook |l - k|, which never predicts the lowest label; or 1." },
-    { "rho", default = 0, type = "number", min = 0, max = 1e12, doc = "The weight of smoothness on the graph." },
+    {
+      "cost",
+      default = "gap",
+      choices = { "gap", "absolute", "unit" },
+      doc = "Between labels k < k', a row labelled l costs l - k above and k' - l below, over the median gap; or the textbook |l - k|, which never predicts the lowest label; or 1.",
+    },
+    {
+      "rho",
+      default = 0,
+      type = "number",
+      min = 0,
+      max = 1e12,
+      doc = "The weight of smoothness on the graph.",
+    },
     graph.OPTION,
   }, kernel.options("rbf")),
   extra = function(data, options) return { edges = options.rho > 0 and graph.edges(data, options) } end,
-  predict = function(state, data)
-    local decisions = core.expand(state, data.features)
-    local above = decisions:gt(0):dot(core.filled(decisions:width(), 1, 1))
-    return { predicted = core.gather_rows(state.labels, above + 1), scores = decisions:width() > 0 and decisions or nil }
-  end,
+  predict = rank,
+})
+
+learner("lsrank", {
+  summary = "Ranks as OHRank does, but by ridge regression on a soft step at each threshold. One system serves them all.",
+  details = "It is the learner of the example best-age. On many features it does best with a small gamma and a small ridge.",
+  equation = "f_k fits clip((l - t_k) / w_k, -1, 1), t_k midway between two labels",
+  ordinal = true,
+  options = util.join({
+    { "ridge", default = 0.1, min = 0, doc = "Regularisation." },
+    {
+      "softness",
+      default = 0.25,
+      min = 0,
+      max = 1,
+      doc = "The share of the rows that lie within w_k of each threshold.",
+    },
+  }, kernel.options("rbf")),
+  predict = rank,
 })
 
 ---@param data Dataset
@@ -64,11 +115,16 @@ local function row_weights(data, weights)
   local classes = labels.values:distinct()
   local of_class = #data / (column.tally(labels.values, classes) * #classes)
   if weights ~= "balanced" then
-    if type(weights) ~= "table" then util.fail('weights must be "balanced" or a table such as {F = 3, M = 1}') end
+    if type(weights) ~= "table" then
+      util.fail('weights must be "balanced" or a table such as {F = 3, M = 1}')
+    end
     of_class = core.filled(#classes, 1, 1)
     for label, weight in pairs(weights) do
-      local value = column.value_of(labels, label) or util.fail("weights: '%s' has no class '%s'", labels.name, label)
-      if type(weight) ~= "number" or not (weight > 0 and weight < 1e12) then util.fail("weights: that of '%s' must be a number above 0", label) end
+      local value = column.value_of(labels, label)
+        or util.fail("weights: '%s' has no class '%s'", labels.name, label)
+      if type(weight) ~= "number" or not (weight > 0 and weight < 1e12) then
+        util.fail("weights: that of '%s' must be a number above 0", label)
+      end
       of_class = of_class + classes:eq(value) * (weight - 1)
     end
   end
@@ -81,13 +137,24 @@ learner("svm", {
   equation = "min |w|^2 / 2 + C sum_i weight_i max(0, 1 - y_i (w.x_i + b))",
   options = util.join({
     C,
-    { "weights", type = "table|string", doc = 'Multiplies C by class, as in {F = 3}; "balanced" makes up for the classes\' sizes.' },
-    { "probability", default = true, doc = "Whether :fit also calibrates probabilities, which takes five more fits. fl.evaluate never does." },
+    {
+      "weights",
+      type = "table|string",
+      doc = 'Multiplies C by class, as in {F = 3}; "balanced" makes up for the classes\' sizes.',
+    },
+    {
+      "probability",
+      default = true,
+      doc = "Whether :fit also calibrates probabilities, which takes five more fits. fl.evaluate never does.",
+    },
   }, kernel.options("linear")),
   example = 'print(fl.evaluate(fl.train.svm{kernel = "rbf"}, fl.simulate.rings()))',
   extra = function(data, options, run)
     local calibrating = options.probability and not run.scoring
-    return { row_weights = row_weights(data, options.weights), folds = calibrating and folds.at_most(data, 5, run.seed) }
+    return {
+      row_weights = row_weights(data, options.weights),
+      folds = calibrating and folds.at_most(data, 5, run.seed),
+    }
   end,
   predict = function(state, data, _, wanted)
     local decisions, count = core.expand(state, data.features), #state.labels
@@ -95,7 +162,10 @@ learner("svm", {
     return {
       predicted = core.gather_rows(state.labels, core.winners(votes)),
       scores = count == 2 and decisions or votes,
-      probabilities = wanted.probabilities and state.sigmoids and core.couple(decisions, state.sigmoids, count) or nil,
+      probabilities = wanted.probabilities
+          and state.sigmoids
+          and core.couple(decisions, state.sigmoids, count)
+        or nil,
     }
   end,
 })
@@ -104,12 +174,18 @@ learner("svr", {
   summary = "Support vector regression, as LIBSVM's epsilon-SVR.",
   equation = "min |w|^2 / 2 + C sum_i max(0, |y_i - f(x_i)| - epsilon)",
   ordinal = true,
-  options = util.join({ C, { "epsilon", default = 0.1, min = 0, doc = "Errors up to this size cost nothing." } }, kernel.options("rbf")),
+  options = util.join(
+    { C, { "epsilon", default = 0.1, min = 0, doc = "Errors up to this size cost nothing." } },
+    kernel.options("rbf")
+  ),
 })
 
 learner("ridge", {
   summary = "Ridge regression, linear or with a kernel, with an unpenalised intercept.",
   equation = "min sum_i (y_i - f(x_i))^2 + ridge |w|^2",
   ordinal = true,
-  options = util.join({ { "ridge", default = 1, type = "number", min = 0, doc = "Regularisation." } }, kernel.options("linear")),
+  options = util.join(
+    { { "ridge", default = 1, type = "number", min = 0, doc = "Regularisation." } },
+    kernel.options("linear")
+  ),
 })

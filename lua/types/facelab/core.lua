@@ -1,0 +1,41 @@
+---@meta facelab.core
+-- For the type checker: the C functions of src/bind, which says what each takes.
+
+---@class Core
+---@field version string
+---@field matrix_type table
+---@field matrix fun(values: any): Matrix
+---@field filled fun(rows: number, cols: number, first: number, step?: number): Matrix
+---@field shape fun(values: Matrix): integer, integer
+---@field list fun(values: any, names?: any[]): any[]
+---@field gather_rows fun(values: any, rows: any): Matrix
+---@field join fun(parts: any[], stacked?: boolean, factors?: number[]): Matrix
+---@field combine fun(left: any, operator: string, right: any): Matrix
+---@field map fun(values: any, name: string): Matrix
+---@field summarise fun(values: any): Matrix
+---@field locate fun(values: any, edges: any): Matrix
+---@field match fun(values: any, among: any): Matrix
+---@field sample fun(n: integer, count: integer, replace?: boolean): Matrix
+---@field random fun(rows: integer, cols: integer, normal?: boolean): Matrix
+---@field hash fun(value: string|Matrix): integer
+---@field hash_rows fun(values: Matrix, seed?: integer): Matrix
+---@field seed fun(seed: integer)
+---@field graph fun(features: Matrix, k: integer): Matrix
+---@field select fun(name: string, features: Matrix, job: table): Matrix
+---@field project fun(name: string, features: Matrix, job: table): table, Matrix
+---@field train fun(name: string, features: Matrix, job: table): table
+---@field expand fun(model: table, features: Matrix): Matrix
+---@field metric fun(name: string, outcomes: table): number
+---@field crop fun(images: Images, framing: table): Matrix, Matrix, Images
+---@field describe fun(name: string, crops: Images, options: table): Matrix, string
+---@field file_kind fun(path: string): string?
+---@field list_folder fun(path: string): string[]
+---@field write_file fun(path: string, bytes: string)
+---@field run fun(arguments: string[], input: string): boolean, string, string
+---@field terminal_size fun(descriptor: integer): integer?, integer, integer, integer
+---@field text_width fun(text: string): integer
+---@field clock fun(): number
+---@field [string] any
+local core = {}
+
+return core
