@@ -2,7 +2,7 @@
 -- split once instead. Everything that learns is refitted in each fold.
 --
 --   facelab --example best-age [FOLDER]
-require "facelab"
+local fl = require "facelab"
 local study = require "facelab.study"
 
 local given = study.arguments(arg)
@@ -10,9 +10,10 @@ local faces = study.landmarks(study.data(given, "age"))
 
 -- Mirrored copies double the training faces. Shape, shape-free texture and GIST share one kernel.
 local recipe = study.age_recipe()
-print(recipe, "\n")
 
-local result = study.hold_out(recipe, faces, given)
+fl.show(recipe)
+
+local result = study.hold_out({ best = recipe }, faces, given)
 print(result)
 print(result:by("age", { 10, 20, 30, 40, 50, 60 }))
 if study.has(faces, "gender") then print(result:by("gender")) end

@@ -21,7 +21,7 @@ local recipe = fl.mirror()
   }
   | fl.train.ridge { kernel = "rbf", gamma = 0.5, ridge = 0.05 }
 
-local result = study.hold_out(recipe, faces, given)
+local result = study.hold_out({ best = recipe }, faces, given)
 print(result)
 if study.has(faces, "age") then print(result:by("age", { 10, 20, 40 })) end
 print(("Accuracy %.3f"):format(result.accuracy))

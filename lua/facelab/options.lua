@@ -40,7 +40,7 @@ function options.describe(option)
   local words =
     { integer = "a whole number", boolean = "true or false", any = "anything", table = "a list" }
   local text = type_of(option)
-    :gsub("%a+", function(name) return words[name] or "a " .. name end)
+    :gsub("%a+", function(name) return words[name] or ("a " .. name) end)
     :gsub("|", " or ")
   for _, bound in ipairs {
     { "min", " from " },

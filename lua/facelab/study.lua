@@ -100,7 +100,7 @@ function study.crops(data) return data.images and data | study.cropper(data) or 
 
 ---What to put first in a pipeline: the descriptor for crops, or fl.impute for a table; then fl.scale.
 ---@param data Dataset
----@param descriptor table
+---@param descriptor? table
 ---@return table
 function study.features(data, descriptor)
   return (data.images and descriptor or fl.impute()) | fl.scale()

@@ -4,6 +4,7 @@ local util = {}
 ---Raises an error meant for the user. The shell adds the place in their script.
 ---@param format string
 ---@param ... any
+---@return any # it never does; this lets it end an `or`
 function util.fail(format, ...) error(format:format(...), 0) end
 
 ---Calls `action`, and puts `label` before the message of any error.

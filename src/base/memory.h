@@ -26,6 +26,7 @@ void *fl_pool_take(fl_pool *pool, size_t count, size_t size);
 void fl_pool_clear(fl_pool *pool);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_pool, fl_pool_clear)
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared
 #define FL_POOL(name, context) g_auto(fl_pool) name = {.ctx = (context)}
 
 /* Zeroed and aligned to a cache line; NULL on failure, so call fl_check before using it. */

@@ -34,14 +34,18 @@ static int patches_along(int length, int band) {
     return (length + patch_side(band) - 1) / patch_side(band);
 }
 
-static size_t lay_out(const plan *p, char *memory, workspace *w) {
-    size_t responses = fl_gabor_scratch(), columns = responses + p->maps * p->span * sizeof(float);
-    size_t patches = columns + 2 * p->maps * p->span * sizeof(double);
-    size_t padded = patches + 2 * sizeof(double) * p->o.rotations * p->start[p->o.bands];
-    if (memory)
-        *w = (workspace){memory, (double *)(memory + columns), (double *)(memory + patches),
-                         (float *)(memory + responses), (float *)(memory + padded)};
-    return padded + sizeof(float) * p->stride * (p->o.height + 2 * FL_GABOR_REACH);
+/* Where each of a workspace's arrays starts, in bytes, and where the last ends. */
+typedef struct {
+    size_t responses, columns, patches, padded, end;
+} layout;
+
+static layout lay_out(const plan *p) {
+    layout at = {.responses = fl_gabor_scratch()};
+    at.columns = at.responses + sizeof(float) * p->maps * p->span;
+    at.patches = at.columns + sizeof(double) * 2 * p->maps * p->span;
+    at.padded = at.patches + sizeof(double) * 2 * p->o.rotations * p->start[p->o.bands];
+    at.end = at.padded + sizeof(float) * p->stride * (p->o.height + 2 * FL_GABOR_REACH);
+    return at;
 }
 
 /* Reflects about the edge pixel, as often as it takes. */
@@ -128,8 +132,10 @@ static void pool_cells(const plan *p, int band, const double *patches, double *f
 
 static void describe(const void *data, const uint8_t *pixels, void *scratch, double *features) {
     const plan *p = data;
-    workspace w = {0};
-    lay_out(p, scratch, &w);
+    char *memory = scratch;
+    layout at = lay_out(p);
+    workspace w = {memory, (double *)(memory + at.columns), (double *)(memory + at.patches),
+                   (float *)(memory + at.responses), (float *)(memory + at.padded)};
     pad(p, pixels, w.padded);
     for (int y = 0; y < p->o.height; y++) {
         const float *row = w.padded + (size_t)(y + FL_GABOR_REACH) * p->stride + FL_GABOR_REACH;
@@ -171,7 +177,7 @@ fl_status fl_plan_bif(fl_pool *pool, const fl_describing *options, fl_descriptor
         p->start[band + 1] = p->start[band] + patches_along(options->width, band) *
                                                   patches_along(options->height, band);
     *out = (fl_descriptor){(size_t)options->rotations * p->start[options->bands],
-                           lay_out(p, NULL, NULL),
+                           lay_out(p).end,
                            p,
                            describe,
                            name,

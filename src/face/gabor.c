@@ -126,12 +126,13 @@ static FL_INLINE void fold(const float *centre, ptrdiff_t stride, int reach, wor
 static FL_INLINE void filter_channel(const family *f, int c, int pass, workspace *w) {
     fl_floats sum[AT_ONCE][VECTORS] = {0};
     int taps = f->needed[c] ? taps_within(reach_of(AT_ONCE * pass + AT_ONCE - 1)) : 0;
-    for (int tap = 0; tap < taps; tap++)
+    for (int tap = 0; tap < taps; tap++) {
 #pragma GCC unroll 4
         for (int k = 0; k < AT_ONCE; k++)
 #pragma GCC unroll 2
             for (int v = 0; v < VECTORS; v++)
                 sum[k][v] += f->coefficients[c][pass][tap][k] * w->channel[c][tap][v];
+    }
 #pragma GCC unroll 4
     for (int k = 0; k < AT_ONCE; k++)
 #pragma GCC unroll 2

@@ -8,7 +8,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mat_t, Mat_Close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(matvar_t, Mat_VarFree)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose) // NOLINT(cert-err33-c): it is only read
 
 static _Thread_local bool complained; /* matio reports some damage only to its log */
 
@@ -39,7 +39,7 @@ static fl_number_type type_of(const matvar_t *variable) {
     enum matio_types type = variable->data_type;
     bool is_signed =
         type == MAT_T_INT8 || type == MAT_T_INT16 || type == MAT_T_INT32 || type == MAT_T_INT64;
-    char kind = type == MAT_T_DOUBLE || type == MAT_T_SINGLE ? 'f' : is_signed ? 'i' : 'u';
+    char kind = (char)(type == MAT_T_DOUBLE || type == MAT_T_SINGLE ? 'f' : is_signed ? 'i' : 'u');
     return (fl_number_type){kind,
                             type == MAT_T_UTF8    ? 1
                             : type == MAT_T_UTF16 ? 2

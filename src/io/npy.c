@@ -79,7 +79,9 @@ static fl_status read_texts(fl_context *ctx, const fl_npy_input *input, const la
                             fl_array *out) {
     FL_TRY(fl_reserve(ctx, (double)l->rows * (double)(l->type.size + 40), input->path,
                       "keep fewer rows"));
-    g_autofree gunichar *stored = g_malloc0(l->type.size + sizeof(gunichar));
+    FL_POOL(pool, ctx);
+    gunichar *stored = FL_NEW(&pool, gunichar, l->type.size / sizeof(gunichar) + 2);
+    FL_TRY(fl_check(ctx));
     out->texts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < l->rows; i++) {
         FL_TRY(input->read(ctx, input->source, stored, l->type.size));

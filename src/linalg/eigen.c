@@ -37,10 +37,8 @@ static fl_block top_rows(const fl_matrix *matrix, size_t rows) {
 
 static fl_status make_room(lanczos *l, size_t rows) {
     size_t n = l->problem->order;
-    FL_POOL(old, l->ctx);
-    old = l->pool;
+    g_auto(lanczos) was = *l; /* takes over the old arrays */
     l->pool.last = NULL;
-    lanczos was = *l;
     l->basis = fl_scratch(&l->pool, rows, n);
     l->weighted = l->problem->metric ? fl_scratch(&l->pool, rows, n) : l->basis;
     l->small = fl_scratch(&l->pool, rows, rows);

@@ -9,12 +9,12 @@
 static bool single_is_safe(const fl_kernel *kernel, const fl_matrix *x, const double *centre) {
     if (kernel->type != FL_RBF)
         return false;
-    size_t step = x->rows / 256 + 1;
-    double squares = 0, count = 0;
+    size_t step = x->rows / 256 + 1, count = 0;
+    double squares = 0;
     for (size_t i = 0; i < x->rows; i += step, count++)
         for (size_t j = 0; j < x->cols; j++)
             squares += (fl_row(x, i)[j] - centre[j]) * (fl_row(x, i)[j] - centre[j]);
-    return kernel->gamma * squares <= 16 * count;
+    return kernel->gamma * squares <= 16 * (double)count;
 }
 
 static fl_status build_full(fl_context *ctx, bool single, fl_gram *gram) {

@@ -105,7 +105,7 @@ static fl_status fill_factor(fl_context *ctx, fl_gram *gram) {
     fl_points known = fl_points_new(&pool, z.cols, x->cols, z.single);
     FL_TRY(fl_check(ctx));
     fl_points_fill(known, &gram->kernel, &gram->landmarks, gram->centre);
-    size_t run = (size_t)CLAMP(3e9 / (double)(z.cols * (x->cols + z.cols / 2) + 1), 16, 768);
+    size_t run = (size_t)CLAMP(6e9 / (double)(z.cols * (2 * x->cols + z.cols) + 1), 16, 768);
 #pragma omp parallel
     {
         FL_POOL(own, ctx);

@@ -95,16 +95,12 @@ describe("cropping", function()
 
   it("puts the eyes at 27% and 73% across and 30% down, in either layout", function()
     local ibug = (faces | fl.align()).images.landmarks
-    support.near(
-      { { 0.27 * 60 - 0.5, 0.3 * 70 - 0.5 } },
+    support.near({ { 0.27 * 60 - 0.5, 0.3 * 70 - 0.5 } }, {
       {
-        {
-          ibug:columns(fl.range(73, 83, 2)):transpose():mean()[1][1],
-          ibug:columns(fl.range(74, 84, 2)):transpose():mean()[1][1],
-        },
+        ibug:columns(fl.range(73, 83, 2)):transpose():mean()[1][1],
+        ibug:columns(fl.range(74, 84, 2)):transpose():mean()[1][1],
       },
-      1e-9
-    )
+    }, 1e-9)
     local points = {}
     for k = 0, 67 do
       table.move(
@@ -131,15 +127,12 @@ describe("cropping", function()
     )
     local photo = fl.load("eyes")
     local crop = photo | fl.align() | fl.extract.pixels()
-    assert.same(
-      { "FG-NET", 1, 1, 0 },
-      {
-        photo.images.layout,
-        crop:column("pixel_x16_y20")[1],
-        crop:column("pixel_x43_y21")[1],
-        crop:column("pixel_x30_y21")[1],
-      }
-    )
+    assert.same({ "FG-NET", 1, 1, 0 }, {
+      photo.images.layout,
+      crop:column("pixel_x16_y20")[1],
+      crop:column("pixel_x43_y21")[1],
+      crop:column("pixel_x30_y21")[1],
+    })
   end)
 
   it("mirrors training rows only, before or after alignment", function()

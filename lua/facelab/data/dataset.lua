@@ -11,6 +11,7 @@ local util = require "facelab.util"
 ---@field height? integer
 ---@field landmarks? Matrix
 ---@field layout? string
+---@field sizes? Matrix of the pictures that crops were cut from, each as width x 1e6 + height
 ---@field mirrored? Matrix 1 for a row that is still to be flipped
 
 ---@class Dataset

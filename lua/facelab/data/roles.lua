@@ -189,9 +189,9 @@ end
 ---@param wanted table
 ---@return table
 function roles.assign(sheet, wanted)
-  local subject = wanted.subject and find(sheet, wanted.subject) or nil
-  local target = find_role(sheet, wanted.target, TARGET_NAMES, subject)
-  subject = find_role(sheet, wanted.subject, SUBJECT_NAMES, wanted.subject == nil and target or nil)
+  local target = find_role(sheet, wanted.target, TARGET_NAMES, find_role(sheet, wanted.subject, {}))
+  local subject =
+    find_role(sheet, wanted.subject, SUBJECT_NAMES, wanted.subject == nil and target or nil)
   local barred = { [target or 0] = "the target", [subject or 0] = "the subject" }
   local places = wanted.features and chosen_features(sheet, wanted.features, barred)
     or usual_features(sheet, barred)

@@ -63,14 +63,11 @@ declare("faces", {
   core.seed(wanted.seed)
   local landmarks, facts, images = core.simulate_faces(wanted.subjects, wanted.each)
   local hashes = core.hash_rows(landmarks)
-  return util.copy(
-    people(facts:columns(1), facts:columns(2), facts:columns(3)),
-    {
-      images = util.copy(images, { landmarks = landmarks, layout = "iBUG" }),
-      ids = hashes,
-      twins = hashes,
-    }
-  )
+  return util.copy(people(facts:columns(1), facts:columns(2), facts:columns(3)), {
+    images = util.copy(images, { landmarks = landmarks, layout = "iBUG" }),
+    ids = hashes,
+    twins = hashes,
+  })
 end)
 
 ---@param count integer

@@ -105,8 +105,8 @@ local function strata_of(data, ratios)
   for _, name in ipairs(util.keys(ratios)) do
     local each, parts, values, total = dataset.column(data, name), {}, {}, 0
     for label, part in pairs(ratios[name]) do
-      local value = column.value_of(each, label)
-      if not value or each.values:eq(value):max() == 0 then
+      local value = column.value_of(each, label) or math.huge
+      if each.values:eq(value):max() == 0 then
         util.fail(
           "fl.halves: '%s' has no value '%s'; it has %s",
           each.name,

@@ -52,7 +52,7 @@ end
 ---@param outcomes Outcomes
 ---@return table
 function result.scores(own, outcomes)
-  local scores = { n = #outcomes.rows }
+  local scores = { n = #outcomes.rows } ---@type table<string, number|false>
   for _, name in ipairs(metrics.suited_to(own)) do
     scores[name] = metrics.score(name, outcomes)
   end

@@ -21,7 +21,7 @@ local _, metatable = types.define("axis")
 local MOST_VALUES = 1000000
 
 ---@param kind string
----@return fun(values: any[]): Axis
+---@return fun(values: any): Axis
 local function constructor(kind)
   return function(values)
     if types.of(values) == "matrix" then values = values:list() end
@@ -202,7 +202,7 @@ function axes.resolve(value, choice)
   for key, item in pairs(value) do
     copy[key] = axes.resolve(item, choice)
   end
-  local dims = what == "step" and value.options.dims
+  local dims = what == "step" and value.options.dims ---@type any
   if types.of(dims) == "axis" and step.declaration(value.name).nested then
     copy.most = 0
     for _, candidate in ipairs(dims.values) do

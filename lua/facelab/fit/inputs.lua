@@ -69,7 +69,7 @@ local function gather_by_name(data, names)
 end
 
 ---The data with the model's features, in the model's order. Without names on both sides, they go by position.
----@param model Model
+---@param model {input_names: string[]?, unnamed: boolean?}
 ---@param data Dataset
 ---@return Dataset
 function inputs.match(model, data)

@@ -98,7 +98,7 @@ end
 function Model:probabilities(data)
   local chances, own = run("probabilities", self, data).probabilities, self.target
   if not chances then
-    util.fail(
+    return util.fail(
       "this %s has no probabilities; fl.train.svm gives them, unless probability = false",
       self.name
     )

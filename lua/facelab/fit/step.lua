@@ -46,6 +46,7 @@ local Pipeline, pipeline_metatable = types.define("pipeline")
 step.declarations = {}
 
 ---The families of constructors, which become fl.select, fl.train and so on.
+---@type table<string, any>
 step.constructors = { extract = {}, select = {}, project = {}, train = {} }
 
 ---@param name string

@@ -78,7 +78,7 @@ function target.truth(self, data)
     util.fail(
       "'%s' is grouped differently in the training and test rows; give both the same data:bin{%s}",
       labels.name,
-      table.concat(self.edges or labels.edges, ", ")
+      table.concat(self.edges or labels.edges or {}, ", ")
     )
   end
   local values, levels = column.in_terms_of(spelling.respell(labels, self.levels), self)

@@ -160,9 +160,7 @@ end
 ---@return (integer|false)[] rows
 ---@return Column key
 local function join_rows(label, annotations, columns)
-  local files, some =
-    columns[1].levels, --[[@as string[] ]]
-    {}
+  local files, some = columns[1].levels or {}, {}
   for _, name in ipairs(files) do
     some[spellings(name)[3]] = true
   end

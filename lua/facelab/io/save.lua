@@ -88,7 +88,7 @@ local function latex(text)
   return (
     text
       :gsub("%c", " ")
-      :gsub("[\\~^<>|%[*`#$%%&_{}]", function(mark) return LATEX[mark] or "\\" .. mark end)
+      :gsub("[\\~^<>|%[*`#$%%&_{}]", function(mark) return LATEX[mark] or ("\\" .. mark) end)
       :gsub("%-%-", "-{}-")
   )
 end

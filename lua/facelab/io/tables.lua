@@ -108,7 +108,7 @@ function tables.read_text(path, format, wanted)
   local columns, seen = {}, {}
   for place, each in ipairs(read) do
     local is_blank = has_header and not each.name and values:columns(place):count() == 0
-    each.name = each.name or "x" .. place - (sparse and 1 or 0)
+    each.name = each.name or ("x" .. (sparse and place - 1 or place))
     if seen[each.name] then
       util.fail(
         "%s: columns %d and %d are both called '%s'",

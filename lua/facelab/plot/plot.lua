@@ -192,13 +192,9 @@ local function drawing_of(value, wanted)
       if not as_text then return { script.of(drawn, layout, false) } end
       return util.map(panels(true), function(panel, k)
         local heading = #parts > 1 and k == 1 and layout.title
-        return script.of(
-          {
-            util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil }),
-          },
-          layout,
-          true
-        )
+        return script.of({
+          util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil }),
+        }, layout, true)
       end)
     end,
   }

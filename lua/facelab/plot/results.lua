@@ -250,6 +250,8 @@ function kinds.roc(self, wanted)
   }
 end
 
+---@param self Result
+---@param wanted table
 function kinds.cumulative(self, wanted)
   local rows, reach = rows_to_draw(self, wanted), 0
   local label =

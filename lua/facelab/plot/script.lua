@@ -24,7 +24,7 @@ local util = require "facelab.util"
 ---@field shade? Scale the colour bar
 ---@field palette? string
 ---@field series Series[]
----@field texts? {[1]: string, [2]: number, [3]: number, light: boolean?}[]
+---@field texts? {[1]: string, [2]: number, [3]: number, light: boolean?, left: boolean?, size: integer?}[]
 ---@field square? boolean whether a unit is as long on both axes
 ---@field needs_pixels? boolean whether it means nothing as text
 

@@ -1,5 +1,6 @@
 -- TAB. Values are looked up with rawget alone, so no code of the user's ever runs.
 local manual = require "facelab.manual"
+local step = require "facelab.fit.step"
 local types = require "facelab.types"
 local util = require "facelab.util"
 
@@ -62,7 +63,7 @@ end
 local function model_fields(model)
   local fields = {}
   for _, member in ipairs(model[1] and model or { model }) do
-    fields = util.join(fields, util.keys(manual.index["fl." .. member.name].fields or {}))
+    fields = util.join(fields, util.keys(step.declaration(member.name).fields or {}))
   end
   return fields
 end

@@ -70,6 +70,7 @@ local FLAGS = {
 ---@param words string[]
 ---@return table # with `script`, the place of the script's name
 local function parse(words)
+  ---@type table<string, any>, integer
   local plan, k = { actions = {} }, 1
   while words[k] and words[k]:find("^%-.") and words[k] ~= "--" do
     local option, value = words[k]:match("^(%-%-[^=]+)=(.*)$")

@@ -96,7 +96,10 @@ local function dataset_facts(data)
     function(name) return name ~= data.target and name ~= data.subject end
   )
   local facts = {
-    { "target", data.target and target_line(data) or "none; name one with data:with{target = ...}" },
+    {
+      "target",
+      data.target and target_line(data) or "none; name one with data:with{target = ...}",
+    },
   }
   local function add(label, text) facts[#facts + 1] = text and { label, text } or nil end
   add(

@@ -154,15 +154,10 @@ local function search(word)
       named_like("^fl%." .. plain:gsub("^fl%%%.", "") .. "%.")
     )
   return #named > 0 and named
-    or util.filter(
-      manual.entries,
-      function(entry)
-        return (entry.name .. page(entry, { width = 1e9, rows = 0, colour = false }))
-          :lower()
-          :gsub("%s+", " ")
-          :find(word:lower(), 1, true)
-      end
-    )
+    or util.filter(manual.entries, function(entry)
+      local text = entry.name .. page(entry, { width = 1e9, rows = 0, colour = false })
+      return text:lower():gsub("%s+", " "):find(word:lower(), 1, true)
+    end)
 end
 
 local OF_TYPE = {

@@ -162,21 +162,20 @@ step.declare("concat", {
 ---@param weights number[] they sum to 1
 ---@return Prediction
 local function vote(state, predictions, weights)
-  local classes, votes, lean = state.classes, 0, 0
+  local classes, votes, lean = state.classes, core.matrix(0), core.matrix(0)
   for k, prediction in ipairs(predictions) do
     votes = column.indicators(prediction.predicted, classes) * weights[k]
       + votes
       + prediction.predicted * 0
     lean = lean + (target.scores_for(state.parts[k].target, prediction) or 0) * weights[k]
   end
-  local shares = votes --[[@as Matrix]]
   if #classes ~= 2 then
     return {
-      predicted = core.gather_rows(classes, core.winners(shares) + shares:columns(1) * 0),
-      scores = shares,
+      predicted = core.gather_rows(classes, core.winners(votes) + votes:columns(1) * 0),
+      scores = votes,
     }
   end
-  local margin = shares:dot { -1, 1 } + core.matrix(lean) / (core.matrix(lean):abs() + 1) * 1e-6
+  local margin = votes:dot { -1, 1 } + lean / (lean:abs() + 1) * 1e-6
   return { predicted = core.gather_rows(classes, margin:gt(0) + 1 + margin * 0), scores = margin }
 end
 

@@ -110,10 +110,10 @@ function images.detect_if_bare(data)
   return (select(2, fit.pipeline(detect(), data, { seed = 1 }, true)))
 end
 
----@param source Images
+---@param source? Images
 ---@return Images
 function images.with_landmarks(source)
-  return source.landmarks and source
+  return source and source.landmarks and source
     or util.fail(
       "it needs landmarks, and no .pts files were found; put fl.detect() first, or use fl.resize() for faces that are cropped already"
     )
@@ -201,8 +201,9 @@ local function doubled(data)
   local rows = matrix.range(1, #data)
   local twice =
     dataset.take(dataset.derive(data, { whole = false }), core.join({ rows, rows }, true))
-  local flip, fields =
-    matrix.range(1, 2 * #data):gt(#data), { key = dataset.key(data.key, "mirror") }
+  local flip = matrix.range(1, 2 * #data):gt(#data)
+  ---@type table<string, any>
+  local fields = { key = dataset.key(data.key, "mirror") }
   for _, name in ipairs { "images", "photos" } do
     fields[name] = twice[name]
       and util.copy(twice[name], { mirrored = (flip - (twice[name].mirrored or 0)):abs() })
