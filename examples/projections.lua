@@ -21,5 +21,5 @@ for _, case in ipairs {
     fl.panel(data | fl.project.skpca(kernel), { title = "SKPCA" }),
     fl.panel(data | fl.project.pca(), { title = "PCA" }),
     fl.panel(data | fl.project.lda(), { title = "LDA" }),
-  }, { title = (case.name:gsub("_", " ")) })
+  }, { title = (case.name:gsub("_", " "):gsub("^%l", string.upper)) })
 end

@@ -33,6 +33,23 @@ static bool stretches(size_t a, size_t b) {
     return a == b || a == 1 || b == 1;
 }
 
+static FL_INLINE void combine_as(fl_operator operation, const double *a, const double *b,
+                                 size_t count, double *out) {
+#pragma omp simd
+    for (size_t j = 0; j < count; j++)
+        out[j] = operate(operation, a[j], b[j]);
+}
+
+/* Filling has a loop of its own, as fl.impute runs it on whole tables. */
+FL_VECTORISED static void combine_row(fl_operator operation, const double *a, size_t a_step,
+                                      const double *b, size_t b_step, size_t count, double *out) {
+    if (operation == FL_FILL && a_step && b_step)
+        combine_as(FL_FILL, a, b, count, out);
+    else
+        for (size_t j = 0; j < count; j++)
+            out[j] = operate(operation, a[j * a_step], b[j * b_step]);
+}
+
 fl_status fl_combine(fl_context *ctx, fl_operator operation, const fl_matrix *left,
                      const fl_matrix *right, fl_matrix *out) {
     if (!stretches(left->rows, right->rows) || !stretches(left->cols, right->cols))
@@ -46,9 +63,7 @@ fl_status fl_combine(fl_context *ctx, fl_operator operation, const fl_matrix *le
     for (size_t i = 0; i < rows; i++) {
         const double *a = fl_row(left, left->rows > 1 ? i : 0);
         const double *b = fl_row(right, right->rows > 1 ? i : 0);
-        double *to = fl_row(out, i);
-        for (size_t j = 0; j < cols; j++)
-            to[j] = operate(operation, a[j * left_step], b[j * right_step]);
+        combine_row(operation, a, left_step, b, right_step, cols, fl_row(out, i));
     }
     return FL_OK;
 }
@@ -181,24 +196,27 @@ fl_status fl_standardise(fl_context *ctx, const fl_matrix *matrix, const double 
     return FL_OK;
 }
 
-FL_VECTORISED static size_t count_usable(const double *x, size_t count) {
-    size_t usable = 0;
-#pragma omp simd reduction(+ : usable)
-    for (size_t j = 0; j < count; j++)
-        usable += fabs(x[j]) <= FL_LARGEST_FEATURE;
-    return usable;
+FL_VECTORISED static size_t count_usable(const double *x, size_t count, bool allow_missing) {
+    size_t small = 0, large = 0;
+#pragma omp simd reduction(+ : small, large)
+    for (size_t j = 0; j < count; j++) {
+        small += fabs(x[j]) <= FL_LARGEST_FEATURE;
+        large += fabs(x[j]) > FL_LARGEST_FEATURE;
+    }
+    return allow_missing ? count - large : small;
 }
 
-bool fl_find_unusable(const fl_matrix *matrix, size_t *row, size_t *column) {
+bool fl_find_unusable(const fl_matrix *matrix, bool allow_missing, size_t *row, size_t *column) {
     size_t first = matrix->rows;
 #pragma omp parallel for reduction(min : first) if (fl_worth_threads(matrix->rows * matrix->cols))
     for (size_t i = 0; i < matrix->rows; i++)
-        if (i < first && count_usable(fl_row(matrix, i), matrix->cols) < matrix->cols)
+        if (i < first &&
+            count_usable(fl_row(matrix, i), matrix->cols, allow_missing) < matrix->cols)
             first = i;
     if (first >= matrix->rows)
         return false;
     *row = first;
-    for (*column = 0; count_usable(fl_row(matrix, first) + *column, 1); ++*column)
+    for (*column = 0; count_usable(fl_row(matrix, first) + *column, 1, allow_missing); ++*column)
         ;
     return true;
 }

@@ -45,5 +45,6 @@ fl_status fl_standardise(fl_context *ctx, const fl_matrix *matrix, const double 
 /* Squares of values past this, summed, would overflow. */
 #define FL_LARGEST_FEATURE 1e100
 
-/* Finds the first value that is missing, infinite or too large. Counts from 0. */
-bool fl_find_unusable(const fl_matrix *matrix, size_t *row, size_t *column);
+/* Finds the first value that is infinite, too large or, unless that is allowed, missing. Counts
+ * from 0. */
+bool fl_find_unusable(const fl_matrix *matrix, bool allow_missing, size_t *row, size_t *column);

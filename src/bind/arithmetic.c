@@ -54,7 +54,8 @@ static int standardise(lua_State *L) {
 /* The row and column of the first value that no method can take, if there is one. */
 static int find_unusable(lua_State *L) {
     size_t row = 0, column = 0;
-    if (!fl_find_unusable(bind_matrix(L, 1), &row, &column))
+    bool allow_missing = lua_toboolean(L, 2);
+    if (!fl_find_unusable(bind_matrix(L, 1), allow_missing, &row, &column))
         return 0;
     lua_pushinteger(L, (lua_Integer)row + 1);
     lua_pushinteger(L, (lua_Integer)column + 1);

@@ -228,7 +228,7 @@ end
 
 ---@param target Column
 local function check_finite(target)
-  local row = not target.levels and core.find_unusable(target.values:fill(0))
+  local row = not target.levels and core.find_unusable(target.values, true)
   if row then util.fail("the target '%s' is %s in row %d", target.name, target.values[row], row) end
 end
 

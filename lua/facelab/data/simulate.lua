@@ -164,7 +164,13 @@ declare("swiss_roll", {
 }, function(wanted, draw)
   local class = in_turn(wanted.rows, wanted.classes)
   local turn = ((class - 1 + draw(wanted.rows, 1) * 0.9) / wanted.classes * 2 + 1) * 1.5 * math.pi
-  return points(wanted, draw, class, { circle(turn) * turn, draw(wanted.rows, 1) * 10 })
+  local spiral = circle(turn) * turn
+  return points(
+    wanted,
+    draw,
+    class,
+    { spiral:columns(1), draw(wanted.rows, 1) * 10, spiral:columns(2) }
+  )
 end)
 
 declare("moons", {

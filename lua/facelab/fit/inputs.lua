@@ -5,15 +5,15 @@ local util = require "facelab.util"
 
 local inputs = {}
 
----Matrices known to hold only finite values.
-local finite = setmetatable({}, { __mode = "k" })
+---Matrices that have been checked: true if they are complete, false if they may have missing values.
+local checked = setmetatable({}, { __mode = "k" })
 
 ---@param data Dataset
 ---@param allow_missing? boolean
 local function check_values(data, allow_missing)
-  if finite[data.features] then return end
-  local i, j = core.find_unusable(allow_missing and data.features:fill(0) or data.features)
-  finite[data.features] = not i and not allow_missing
+  if checked[data.features] or (allow_missing and checked[data.features] == false) then return end
+  local i, j = core.find_unusable(data.features, allow_missing)
+  if not i then checked[data.features] = not allow_missing end
   if not i then return end
   local place, value =
     ("%s, column '%s'"):format(dataset.name_row(data, i), data.feature_names[j]),

@@ -118,7 +118,7 @@ function faces.of_model.locations(fitted)
     palette = "grey",
     series = {
       { style = "image", data = face },
-      { style = "sized", data = core.matrix(rows) ^ { { 1, 1, 0.5 } } },
+      { style = "sized", data = core.matrix(rows) ^ { { 1, 1, 0.5 } } * { { 1, 1, 1.4 } } },
     },
     square = true,
   }

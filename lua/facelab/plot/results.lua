@@ -259,7 +259,8 @@ function kinds.cumulative(self, wanted)
   for _, row in ipairs(rows) do
     reach = math.max(reach, 3 * row.mae)
   end
-  local levels = reach >= 2 and reach <= 60 and matrix.range(0, math.ceil(reach))
+  local whole = self.target.classes:eq(self.target.classes:round()):min() == 1
+  local levels = whole and reach <= 60 and matrix.range(0, math.max(math.ceil(reach), 3))
     or matrix.range(0, 20) * reach / 20
   return {
     x = { label = label },

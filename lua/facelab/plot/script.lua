@@ -60,23 +60,23 @@ function script.quote(text)
     .. '"'
 end
 
----Each style's gnuplot clause as a picture and as text (false leaves it out). C, P and S stand for the
----colour, marker and marker size.
+---Each style's gnuplot clause as a picture and as text (false leaves it out). Words in capitals are
+---filled in by `clause`.
 local STYLES = {
   line = {
-    "using 1:2 with lines lw 2 dt D lc rgb C",
-    "using 1:2 with linespoints lt 0 pt P pi -8 lc rgb C",
+    "using 1:2 with lines lw W dt D lc rgb C",
+    "using 1:2 with points pt P lc rgb C",
   },
   curve = {
     "using 1:2 with linespoints lw 2 pt P ps 0.8 lc rgb C",
-    "using 1:2 with linespoints lt 0 pt P lc rgb C",
+    "using 1:2 with lines lt 0 lc rgb C notitle, DATA using 1:2 with points pt P lc rgb C",
   },
   band = { "using 1:2:3 with filledcurves fs transparent solid 0.13 noborder lc rgb C", false },
   guide = { "using 1:2 with lines lw 1 dt 2 lc rgb '#888888'", "using 1:2 with lines lt 0" },
   points = { "using XY with points pt P ps S lc rgb C", "using XY with points pt P lc rgb C" },
   shaded = { "using XY:Z with points pt 7 ps S lc palette", false },
   sized = {
-    "using 1:2:3 with points pt 6 lw 2 ps variable lc rgb '#E69F00'",
+    "using 1:2:3 with points pt 6 lw 2 ps variable lc rgb '#D55E00'",
     "using 1:2 with points pt 'o' lc rgb C",
   },
   marks = { "using 1:2 with points pt 7 ps 0.25 lc rgb '#F0E442'", false },
@@ -104,8 +104,9 @@ local STYLES = {
 ---@param panel Panel
 ---@param as_text boolean
 ---@param points integer how many the panel has
+---@param name string of its data block
 ---@return string|false
-local function clause(series, panel, as_text, points)
+local function clause(series, panel, as_text, points, name)
   local k = (series.colour or 1) - 1
   local fills = {
     C = ("'%s'"):format(COLOURS[k % #COLOURS + 1]),
@@ -113,6 +114,8 @@ local function clause(series, panel, as_text, points)
       or points > 20000 and "0"
       or tostring(MARKERS[k % #MARKERS + 1]),
     S = points > 3000 and "0.3" or points > 300 and "0.6" or "0.9",
+    W = points > 2000 and "1" or "2",
+    DATA = "$" .. name,
     D = tostring(k // 3 % 5 + 1),
     XY = panel.z and "1:2:3" or "1:2",
     Z = panel.z and "4" or "3",
@@ -175,16 +178,18 @@ local function settings(panel, as_text, several)
   local commands = {
     "reset",
     panel.x.hidden and "unset border"
-      or panel.z and "set xyplane 0.1; set view 65, 35"
+      or panel.z and "set xyplane 0.1; set view 72, 18"
       or "set border 3",
-    (as_text or several) and "set key below horizontal Left reverse samplen 1"
+    (as_text or several)
+        and "set key below horizontal Left reverse samplen 1 width 1 height " .. (as_text and 0 or 1)
       or "set key outside right top Left reverse samplen 2",
     "set title " .. script.quote(title or ""),
     "set palette " .. PALETTES[panel.palette or "order"],
     panel.shade and not panel.shade.hidden and not as_text and "set colorbox" or "unset colorbox",
     (as_text or panel.palette) and "" or "set grid back lc rgb '#e4e4e4' lt 1",
     panel.square and not as_text and (panel.z and "set view equal xy" or "set size ratio -1") or "",
-    panel.z and "" or "set offsets graph 0.02, graph 0.02, graph 0.03, graph 0.03",
+    panel.z and ""
+      or "set autoscale noextend; set offsets graph 0.02, graph 0.02, graph 0.03, graph 0.03",
   }
   for _, axis in ipairs {
     { "x", panel.x },
@@ -234,7 +239,8 @@ local function draw(panel, blocks, number, as_text, several)
     points = points + (series.style == "edges" and 0 or #series.data)
   end
   for k, series in ipairs(panel.series) do
-    local style, name = clause(series, panel, as_text, points), ("data%d_%d"):format(number, k)
+    local name = ("data%d_%d"):format(number, k)
+    local style = clause(series, panel, as_text, points, name)
     if style and #series.data > 0 then
       blocks[name] = series.data
       clauses[#clauses + 1] = ("$%s %s %s"):format(
