@@ -128,6 +128,8 @@ static bool is_title(const sample *s, size_t k) {
         return false;
     const record *next = record_at(s, k + 1);
     bool header_follows = count_numbers(next) == 0 || is_title(s, k + 1);
+    if (r->filled == 1 && s->width > 2 && count_numbers(next) == next->filled)
+        return true;
     if (r->cells->len == s->width || r->cells->len + 1 == s->width || r->filled == s->width)
         return r->filled < s->width && header_follows &&
                (2 * r->filled <= s->width || count_numbers(record_at(s, s->records->len - 1)) > 0);

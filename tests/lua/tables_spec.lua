@@ -91,6 +91,16 @@ describe("a table as people save it reads as the clean one:", function()
 end)
 
 describe("a table", function()
+  it(
+    "may have a title and no header",
+    function() assert.same({ "x1", "x2", "x3" }, read("Study 3,,\n,,\n0.5,1,3\n2,3.5,4\n"):names()) end
+  )
+
+  it("is refused if it ends on a row of totals", function()
+    support.fails(function() read("name,a,age\nx,1,20\ny,2,30\nTotal,3,50\n") end, "'Total'")
+    assert.equal(3, #read("name,a,age\ntotal,1,20\ny,2,30\ntotal,3,50\n"))
+  end)
+
   it("may have no header, and takes roles by number, range and pattern", function()
     local data = read("M,0.5,2,15\nF,0.3,1,7\nI,0.1,4,9\n", { target = -1 })
     assert.same({ { "x2", "x3" }, { 15, 7, 9 } }, { data:names(), data:column(data.target) })

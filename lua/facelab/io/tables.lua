@@ -89,6 +89,24 @@ local function is_row_index(values, first, has_header)
     and (shift:min() == 0 or shift:min() == -1)
 end
 
+local SUMMARY_WORDS = util.positions { "total", "totals", "grand total", "sum", "mean", "average" }
+
+---A spreadsheet's closing row would pass for one more sample. Its word first appears in the last row.
+---@param path string
+---@param values Matrix
+---@param read table[]
+local function refuse_summary_row(path, values, read)
+  for place, each in ipairs(read) do
+    local word = each.levels and each.levels[#each.levels] or ""
+    if SUMMARY_WORDS[word:lower():gsub(":$", "")] then
+      local rows = values:columns(place):eq(#each.levels)
+      if rows:sum() == 1 and rows:take({ #values }):sum() == 1 then
+        util.fail("%s: the last row, '%s', seems to sum up the others; delete it", path, word)
+      end
+    end
+  end
+end
+
 ---@param path string
 ---@param format string
 ---@param wanted table
@@ -98,6 +116,7 @@ function tables.read_text(path, format, wanted)
   local values, read, sparse =
     core.read_table(path, util.copy(wanted, { format = format, header = tostring(wanted.header) }))
   if #values == 0 then util.fail("%s has no rows", path) end
+  refuse_summary_row(path, values, read)
   local has_header = not sparse and util.filter(read, function(each) return each.name end)[1] ~= nil
   if not sparse and is_row_index(values, read[1], has_header) then
     if not has_header then

@@ -71,7 +71,7 @@ local function survey(records, field)
         fractional or math.type(value) == "float", math.max(largest, math.abs(value))
     end
   end
-  return numeric, fractional and largest < 1e6 and (largest >= 0.05 or largest == 0)
+  return numeric, fractional and largest < 1e6 and (largest >= 0.002 or largest == 0)
 end
 
 ---The text of every cell, the headings first; and which columns are numbers.
