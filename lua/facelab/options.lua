@@ -12,6 +12,7 @@ local util = require "facelab.util"
 ---@field above? number
 ---@field max? number
 ---@field below? number
+---@field idle? {[1]: string, [2]: any} an earlier option, and the value of it under which this one does nothing
 
 local options = {}
 
@@ -37,8 +38,13 @@ end
 ---@return string
 function options.describe(option)
   if option.choices then return table.concat(util.map(option.choices, quoted), " or ") end
-  local words =
-    { integer = "a whole number", boolean = "true or false", any = "anything", table = "a list" }
+  local words = {
+    integer = "a whole number",
+    boolean = "true or false",
+    any = "anything",
+    table = "a table",
+    halves = "fl.halves{...}",
+  }
   local text = type_of(option)
     :gsub("%a+", function(name) return words[name] or ("a " .. name) end)
     :gsub("|", " or ")
@@ -127,8 +133,29 @@ function options.check(caller, declared, given, with_axes)
       for _, candidate in ipairs(value.values) do
         options.check_one(caller, option, candidate)
       end
+    elseif
+      with_axes
+      and types.of(value) == "table"
+      and value[1]
+      and admit(option, value[1])
+      and not admit(option, value)
+    then
+      util.fail(
+        "%s: for several values of %s, write fl.vary{...} or fl.tune{...}",
+        caller,
+        option[1]
+      )
     else
       value = options.check_one(caller, option, value)
+    end
+    if value ~= nil and option.idle and checked[option.idle[1]] == option.idle[2] then
+      util.fail(
+        "%s: %s does nothing while %s is %s",
+        caller,
+        option[1],
+        option.idle[1],
+        quoted(option.idle[2])
+      )
     end
     checked[option[1]] = value
   end

@@ -25,7 +25,7 @@ for job, step in pairs {
   sqrt = fl.sqrt(),
   impute = fl.impute(),
   pca = fl.project.pca { dims = 20 },
-  lda = fl.project.lda(),
+  lda = fl.project.lda { ridge = 0 },
   kpls = fl.project.kpls { dims = 20, kernel = "linear" },
   kcca = fl.project.kcca(),
   bif = fl.extract.bif(),
@@ -53,7 +53,7 @@ for job, learner in pairs {
   ohrank = fl.train.ohrank(),
   svm = fl.train.svm(),
   ["svm-rbf"] = fl.train.svm { kernel = "rbf" },
-  svr = fl.train.svr(),
+  svr = fl.train.svr { C = 1 },
   ridge = fl.train.ridge(),
 } do
   jobs[job] = function(data) return error_of(data, learner) end

@@ -60,7 +60,9 @@ describe("the prompt", function()
     enter("local x, y = 1, 2; table, select, string = 3, 4, 5")
     assert.equal("10", enter("x + y + table + select"))
     enter("p = fl.scale()")
-    assert.equal("fl.scale() | fl.train.ridge()", enter("| fl.train.ridge()"))
+    enter("| fl.sqrt()")
+    assert.equal("fl.scale() | fl.sqrt()", enter("p"))
+    assert.equal("fl.scale() | fl.sqrt() | fl.train.ridge()", enter("| fl.train.ridge()"))
     assert.matches("300 rows", enter("fl.simulate.ordinal()"))
     assert.matches("\n +p +fl.scale%(%)", enter("who()"))
   end)
@@ -69,6 +71,7 @@ describe("the prompt", function()
     enter("faces = fl.simulate.moons()")
     assert.equal("error: there is no variable 'facs'; did you mean faces?", enter("facs"))
     assert.matches("did you mean faces:split%?$", enter("faces:splt()"))
+    assert.matches("no method 'filter'; faces has .*where", enter("faces:filter()"))
     assert.matches("stack traceback", enter("traceback()"))
   end)
 
@@ -99,6 +102,8 @@ describe("the prompt", function()
       ['data:with{target = "gen'] = 'data:with{target = "gender"',
       ['fl.train.svm{kernel = "p'] = 'fl.train.svm{kernel = "polynomial"',
       ['fl.load("unus'] = 'fl.load("unusual.csv"',
+      ['fl.load("./unus'] = 'fl.load("./unusual.csv"',
+      ['fl.load("/pro'] = 'fl.load("/proc/',
       ["trap.x.y"] = "trap.x.y",
     } do
       clear()

@@ -91,6 +91,29 @@ describe("a table as people save it reads as the clean one:", function()
 end)
 
 describe("a table", function()
+  it("knows a subject by its other usual names", function()
+    for _, name in ipairs { "subject_id", "Patient", "PersonID" } do
+      local data = read("id," .. name .. ",a,age\n1,7,0.5,20\n2,7,0.1,30\n")
+      assert.same({ name, { "a" } }, { data.subject, data:names() })
+    end
+  end)
+
+  for _, file in ipairs { "roles.npz", "roles.mat" } do
+    it("keeps its kind, order and positive class in " .. file, function()
+      local function again(text, options)
+        fl.save(read(text, options), file)
+        return fl.load(file)
+      end
+      local order = { "low", "mid", "high" }
+      assert.same(
+        { 3, 1, 2 },
+        again("x,y\n1,high\n2,low\n3,mid\n", { order = order }):labels():list()
+      )
+      assert.equal("class", again("x,y\n1,5\n2,6\n3,7\n", { kind = "class" }).kind)
+      assert.equal("F", again(CLEAN, { target = "gender", positive = "F" }).positive)
+    end)
+  end
+
   it(
     "may have a title and no header",
     function() assert.same({ "x1", "x2", "x3" }, read("Study 3,,\n,,\n0.5,1,3\n2,3.5,4\n"):names()) end

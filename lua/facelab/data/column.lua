@@ -158,4 +158,15 @@ end
 ---@return Column
 function column.empty(name, count) return { name = name, values = matrix.missing(count) } end
 
+---@param edges any
+---@param caller string
+function column.check_edges(edges, caller)
+  local list = type(edges) == "table" and edges or {}
+  for k = 1, math.max(#list, 1) do
+    if type(list[k]) ~= "number" or (list[k] > (list[k - 1] or -math.huge)) == false then
+      util.fail("%s needs a list of rising numbers, such as {5, 10, 15}", caller)
+    end
+  end
+end
+
 return column

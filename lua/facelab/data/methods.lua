@@ -187,15 +187,10 @@ method("bin", {
   summary = "Replaces the target by its group: 1 + the count of edges at or below it.",
   example = "print(data:bin{13, 20, 40})",
 }, function(data, edges)
-  types.expect(edges, "table", "data:bin")
+  column.check_edges(edges, "data:bin")
   local target = dataset.target(data)
   if target.levels then
     util.fail("data:bin needs a numeric target, and '%s' is text", target.name)
-  end
-  for k = 1, math.max(#edges, 1) do
-    if type(edges[k]) ~= "number" or (edges[k] > (edges[k - 1] or -math.huge)) == false then
-      util.fail("data:bin needs a list of rising numbers, as in data:bin{5, 10, 15}")
-    end
   end
   local binned = util.copy(target, { values = core.locate(target.values, edges) + 1 })
   binned.edges = util.copy(edges)

@@ -42,7 +42,13 @@ roles.OPTIONS = {
 }
 
 local TARGET_NAMES = { "age", "target", "label", "class", "y", "gender", "sex" }
-local SUBJECT_NAMES = { "subject", "id", "id_num" }
+local SUBJECT_NAMES = {}
+for _, who in ipairs { "subject", "subj", "person", "participant", "patient" } do
+  for _, ending in ipairs { "", "_id", " id", ".id", "id" } do
+    SUBJECT_NAMES[#SUBJECT_NAMES + 1] = who .. ending
+  end
+end
+SUBJECT_NAMES = util.join(SUBJECT_NAMES, { "id", "id_num" })
 local RESERVED =
   util.positions(util.join(TARGET_NAMES, SUBJECT_NAMES, { "file", "unnamed: 0", "row index" }))
 

@@ -139,10 +139,13 @@ local function notes_on(self, metric)
     own.positive and column.spell(own, core.matrix(own.positive))[1]
   )
   add(
-    self.shared_subjects and (self.shared_subjects > 0 or self.protocol:find("test set")),
-    "%s also in training.",
-    self.shared_subjects == 1 and "1 test subject was"
-      or util.count(self.shared_subjects or 0, "test subject") .. " were"
+    self.shared_subjects == 0 and self.protocol:find("test set"),
+    "No test subject was in training."
+  )
+  add(
+    (self.shared_subjects or 0) > 0,
+    "Test subjects who were also in training: %s.",
+    self.shared_subjects
   )
   add(self.training_rows, "These are training rows: the scores flatter the model.")
   add(
@@ -255,7 +258,7 @@ method(
 local function held_out_column(self, name)
   local found = dataset.find_column(self.held_out, type(name) == "string" and name or nil)
     or util.fail(
-      "the result has no column '%s'%s",
+      "the result has no annotation '%s'%s",
       tostring(name),
       util.suggest(name, util.pluck(self.held_out.columns, "name"))
     )
@@ -282,6 +285,8 @@ method("by", {
   summary = "Every metric for each value of an annotation, or for each range between edges. By the target, it gives the MAE by class.",
   example = 'print(result:by("gender"))\nprint(result:by("age", {20, 40}))',
 }, function(self, name, edges)
+  types.expect(name, "string", "result:by")
+  if edges ~= nil then column.check_edges(edges, "result:by") end
   local found, lines = held_out_column(self, name), {}
   local groups = edges and in_ranges(found.values, edges) or found
   local values, labels = column.distinct(groups)
@@ -355,6 +360,10 @@ method("compare", {
       100 * wanted.level,
       util.count(wanted.draws, "paired resample")
     ),
+    self.varied[1]
+        and (type(a) == "string" or type(b) == "string")
+        and "Each method's best row was chosen on the test rows, which the interval does not allow for."
+      or nil,
   })
 end)
 
@@ -363,16 +372,14 @@ end)
 ---@param row table
 ---@return Matrix, any[]
 function analyse.confusion(self, row)
-  local outcomes = result.outcomes(self, row.index)
-  local whole = outcomes.truth:eq(outcomes.truth:round()):min() == 1
-  local predicted = whole and outcomes.predicted:round() or outcomes.predicted
-  local labels = core.join({ outcomes.truth, predicted }, true):distinct()
+  local outcomes = metrics.as_labels(result.outcomes(self, row.index))
+  local labels = core.join({ outcomes.truth, outcomes.predicted }, true):distinct()
   if #labels > MOST_GROUPS then
     util.fail("a confusion matrix of %d labels is too large; group them with data:bin", #labels)
   end
   return core.tabulate {
     down = core.match(outcomes.truth, labels),
-    across = core.match(predicted, labels),
+    across = core.match(outcomes.predicted, labels),
     rows = #labels,
     cols = #labels,
   },

@@ -1,26 +1,29 @@
 -- Which metrics suit which target, and which way is better.
 local core = require "facelab.core"
+local target = require "facelab.fit.target"
 local util = require "facelab.util"
 
 ---@class Outcomes the rows that have both a label and a prediction
 ---@field truth Matrix
 ---@field predicted Matrix
 ---@field scores Matrix
+---@field classes Matrix
 ---@field positive? number
 ---@field rows Matrix their places among all the rows
 
 local metrics = {}
 
----`needs` is "order" or "two" classes; `within` is the error that counts as a hit.
+---`needs` is "order" or "two" classes; `within` is the error that counts as a hit. One that is
+---`labelled` takes a regressor's answer as the nearest label.
 local METRICS = {
   { "mae", title = "MAE", needs = "order", lower = true },
   { "rmse", title = "RMSE", needs = "order", lower = true },
   { "one_off", title = "one-off accuracy", needs = "order", within = 1 },
   { "cs5", title = "cumulative score at 5", needs = "order", within = 5 },
-  { "accuracy", title = "accuracy" },
-  { "balanced_accuracy", title = "balanced accuracy" },
-  { "tpr", title = "true positive rate", needs = "two" },
-  { "tnr", title = "true negative rate", needs = "two" },
+  { "accuracy", title = "accuracy", labelled = true },
+  { "balanced_accuracy", title = "balanced accuracy", labelled = true },
+  { "tpr", title = "true positive rate", needs = "two", labelled = true },
+  { "tnr", title = "true negative rate", needs = "two", labelled = true },
   { "auc", title = "AUC", needs = "two" },
   { "kendall", title = "Kendall's tau-b", needs = "order" },
   { "spearman", title = "Spearman's rho", needs = "order" },
@@ -96,9 +99,16 @@ function metrics.outcomes(own, truth, answers, among)
     truth = core.gather_rows(truth, rows),
     predicted = core.gather_rows(predicted, rows),
     scores = core.gather_rows(answers:columns(2), rows),
+    classes = own.classes,
     positive = own.positive,
     rows = rows,
   }
+end
+
+---@param outcomes Outcomes
+---@return Outcomes
+function metrics.as_labels(outcomes)
+  return util.copy(outcomes, { predicted = (target.nearest(outcomes.classes, outcomes.predicted)) })
 end
 
 ---The core's name for a metric, and the outcomes with its tolerance.
@@ -106,6 +116,7 @@ end
 ---@param outcomes Outcomes
 ---@return string, table
 function metrics.request(name, outcomes)
+  if METRICS[name].labelled then return name, metrics.as_labels(outcomes) end
   local within = METRICS[name].within
   return within and "within" or name,
     within and util.copy(outcomes, { tolerance = within }) or outcomes

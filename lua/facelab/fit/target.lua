@@ -41,17 +41,25 @@ function target.of(data)
   }
 end
 
+---@param classes Matrix ascending
+---@param values Matrix
+---@return Matrix nearest the class nearest to each value
+---@return Matrix between the midpoints of the classes
+function target.nearest(classes, values)
+  local between = (classes:slice(1, #classes - 1) + classes:slice(2, #classes)) / 2
+  return core.gather_rows(classes, core.locate(values, between) + 1), between
+end
+
 ---A learner that gives a quantity answers with the nearest label, unless the target is a quantity.
 ---@param self Target
 ---@param prediction Prediction
 ---@return Prediction
 function target.conform(self, prediction)
-  local classes, count = self.classes, #self.classes
   if self.kind ~= "class" and not self.levels then return prediction end
-  local between = (classes:slice(1, count - 1) + classes:slice(2, count)) / 2
+  local nearest, between = target.nearest(self.classes, prediction.predicted)
   return util.copy(prediction, {
-    predicted = core.gather_rows(classes, core.locate(prediction.predicted, between) + 1),
-    scores = count == 2 and not prediction.scores and prediction.predicted - between or nil,
+    predicted = nearest,
+    scores = #between == 1 and not prediction.scores and prediction.predicted - between or nil,
   })
 end
 
@@ -89,6 +97,18 @@ function target.truth(self, data)
       "the test label '%s' has no place among the training labels of '%s'; load both with the same order",
       column.spell(labels, labels.values:take(strange))[1],
       self.name
+    )
+  end
+  if
+    self.kind == "class"
+    and values:count() > 0
+    and core.match(values, self.classes):count() == 0
+  then
+    util.fail(
+      "no test label (%s) is among the training labels of '%s' (%s)",
+      util.some(select(2, column.distinct(labels)), 3),
+      self.name,
+      util.some(column.spell(self, self.classes), 3)
     )
   end
   return values, levels

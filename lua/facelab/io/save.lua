@@ -2,6 +2,7 @@
 local cluster = require "facelab.cluster"
 local column = require "facelab.data.column"
 local core = require "facelab.core"
+local dataset = require "facelab.data.dataset"
 local flab = require "facelab.io.flab"
 local load = require "facelab.io.load"
 local manual = require "facelab.manual"
@@ -46,6 +47,14 @@ local function arrays_of(data, rename)
         or nil
     end
   end
+  local target = data.target and dataset.target(data)
+  local function describe(name, texts)
+    arrays[#arrays + 1] = texts and { name = name, value = texts } or nil
+  end
+  describe("target_kind", target and { data.kind })
+  describe("target_order", target and target.ordered and target.levels)
+  describe("target_positive", type(data.positive) == "string" and { data.positive })
+  describe("target_positive", type(data.positive) == "number" and { util.exact(data.positive) })
   return arrays
 end
 
@@ -188,14 +197,13 @@ local function as_table(value)
       util.map(value, function(item, i) return { row = i, value = item } end)
     )
   end
+  if types.of(first) ~= "table" and types.of(first) ~= "row" then return nil end
   local fields = {}
   for field in pairs(first) do
     fields[#fields + 1] = field
   end
   table.sort(fields, function(a, b) return type(a) == type(b) and a < b or type(a) < type(b) end)
-  return types.of(first) ~= "model"
-      and report.new(fields, util.map(value, function(line) return line or {} end))
-    or nil
+  return report.new(fields, util.map(value, function(line) return line or {} end))
 end
 
 ---@param value any

@@ -185,11 +185,18 @@ local function as_column(array, rows)
   return #value == rows and value:width() == 1 and column.new(name, value, rows) or nil
 end
 
-local OWN_ARRAYS = { feature_names = true, target_name = true, subject_name = true }
+local OWN_ARRAYS = util.positions {
+  "feature_names",
+  "target_name",
+  "subject_name",
+  "target_kind",
+  "target_order",
+  "target_positive",
+}
 
 ---@param path string
 ---@param format string
----@param wanted table its target and subject are filled in, if the file names them
+---@param wanted table its roles are filled in, if the file has them
 ---@return Sheet, table
 function tables.read_arrays(path, format, wanted)
   local arrays, own = core.read_arrays(path, format), {}
@@ -209,6 +216,11 @@ function tables.read_arrays(path, format, wanted)
       )
     end
     others[#others + 1] = made or nil
+  end
+  if wanted.target == nil then
+    wanted.kind = wanted.kind or not wanted.order and own.target_kind and own.target_kind[1] or nil
+    wanted.order = wanted.order or own.target_order
+    wanted.positive = wanted.positive or own.target_positive and own.target_positive[1]
   end
   for _, role in ipairs { "target", "subject" } do
     if wanted[role] == nil and own[role .. "_name"] then wanted[role] = own[role .. "_name"][1] end

@@ -22,7 +22,11 @@ local PANEL = {
   { "x", type = "string|integer", doc = "The column, or the varied option, along this axis." },
   { "y", type = "string|integer", doc = "The same." },
   { "z", type = "string|integer", doc = "The same, for scatter3d." },
-  { "colour", type = "string", doc = "The column that colours the points; by default the target." },
+  {
+    "colour",
+    type = "string",
+    doc = "The column that colours a dataset's points; by default the target.",
+  },
   { "log", choices = { "x", "y", "xy" }, doc = "Axes to draw on a log scale." },
   { "metric", type = "string", doc = "For a result; by default its usual one." },
   { "row", type = "integer|string|row", doc = "Which of a result's rows, or which method." },
@@ -92,11 +96,18 @@ local function kinds_of(value, wanted)
   if kind == "graph" then
     util.fail("plot the dataset that has the graph: fl.plot(data | fl.graph())")
   end
+  if kind == "report" then
+    util.fail('plot the result itself, as in fl.plot(result, {kind = "confusion"})')
+  end
   if kind ~= "table" and kind ~= "matrix" and kind ~= "function" then
     util.fail("there is no picture of %s", types.describe(value))
   end
   return points.of_numbers, "numbers"
 end
+
+---@param value any
+---@return any
+local function is_synthetic(value) return type(value) == "table" and rawget(value, "synthetic") end
 
 ---@param value any
 ---@param wanted table
@@ -123,8 +134,7 @@ local function panel_of(value, wanted)
   local panel = kinds[kind](value, wanted)
   panel.title = wanted.title or panel.title
   if
-    type(value) == "table"
-    and rawget(value, "synthetic")
+    is_synthetic(value)
     and not (panel.title or ""):lower():find("synthetic")
     and not wanted.unmarked
   then
@@ -149,7 +159,7 @@ local function parts_of(value, wanted)
   if not is_list and types.of(value) ~= "panel" then
     return { { value = value, options = wanted } }
   end
-  local shared = util.copy(wanted, { unmarked = is_list and #value > 1 })
+  local shared = util.copy(wanted)
   shared.title = #value <= 1 and wanted.title or nil
   return util.map(
     is_list and value or { value },
@@ -166,17 +176,20 @@ end
 ---@return Drawing
 local function drawing_of(value, wanted)
   local parts = parts_of(value, wanted)
+  local synthetic = #util.filter(parts, function(part) return is_synthetic(part.value) end)
+    == #parts
   local function panels(as_text)
     return util.map(
       parts,
-      function(part) return panel_of(part.value, util.copy(part.options, { as_text = as_text })) end
+      function(part)
+        return panel_of(
+          part.value,
+          util.copy(part.options, { as_text = as_text, unmarked = synthetic and #parts > 1 })
+        )
+      end
     )
   end
   local drawn, columns = panels(false), math.min(wanted.columns or #parts == 4 and 2 or 3, #parts)
-  local synthetic = util.filter(
-    parts,
-    function(part) return type(part.value) == "table" and rawget(part.value, "synthetic") end
-  )[1]
   local layout = {
     rows = math.ceil(#parts / columns),
     columns = columns,
@@ -214,6 +227,9 @@ end
 ---@param after_lists? table
 function plot.plot(value, given, after_lists)
   if types.of(given) == "matrix" or (types.of(given) == "table" and (given or {})[1] ~= nil) then
+    if type(value) ~= "table" and type(value) ~= "userdata" or #value ~= #given then
+      util.fail("fl.plot(x, y) needs two lists of the same length")
+    end
     value, given = { x = value, y = given }, after_lists
   end
   local wanted = options.check("fl.plot", OPTIONS, given)
@@ -225,7 +241,7 @@ manual.add(plot.plot, {
   usage = "fl.plot(value, {options})",
   summary = "Draws a value's natural picture with gnuplot, in the terminal or to a file.",
   details = [[
-A result: "curve" for one varied option, "heatmap" for two and "bars" for none; also "roc", "cumulative", "predicted" and "confusion". Bands and whiskers are one standard error over the folds.
+A result: "curve" for one varied option, "heatmap" for two and "bars" for none, or one with named values; also "roc", "cumulative", "predicted" and "confusion". Bands and whiskers are one standard error over the folds.
 A dataset: "scatter" of its first two features, coloured by target; "faces", a contact sheet, for images; "graph" if it has one; also "scatter3d" and "histogram".
 A model: "spectrum" of a projection; "locations" of a selector's picks on the mean face, or their "scores".
 A list of numbers, a list of pairs, two lists as in fl.plot(x, y), a matrix, a function, or a table of those by name: "curve", "scatter", "histogram" or "bars".

@@ -300,7 +300,8 @@ end
 ---@param self Result
 ---@return string
 local function natural(self)
-  return #self.varied == 0 and "bars"
+  local named = #self.varied == 1 and type(self[1][self.varied[1]]) == "string"
+  return (#self.varied == 0 or named) and "bars"
     or #self.varied == 2 and #analyse.by_method(self) == 1 and "heatmap"
     or "curve"
 end

@@ -166,15 +166,23 @@ local function scale_commands(name, scale, as_text)
   return commands
 end
 
+---Text has no room beside the plot, so the title also names the vertical axis and the cells' values.
+---@param panel Panel
+---@return string
+local function text_title(panel)
+  local parts = { panel.title }
+  parts[#parts + 1] = panel.y.label and not panel.z and "Up: " .. panel.y.label or nil
+  parts[#parts + 1] = panel.palette == "heat" and panel.shade and "Cells: " .. panel.shade.label
+    or nil
+  return table.concat(parts, ". ")
+end
+
 ---@param panel Panel
 ---@param as_text boolean
 ---@param several boolean
 ---@return string[]
 local function settings(panel, as_text, several)
-  local title = as_text
-      and panel.y.label
-      and (panel.title and panel.title .. ": " or "") .. panel.y.label
-    or panel.title
+  local title = as_text and text_title(panel) or panel.title
   local commands = {
     "reset",
     panel.x.hidden and "unset border"

@@ -24,6 +24,10 @@ local function suggestion(message, source)
   if nearest then
     return ("; did you mean %s?"):format(kind ~= "global" and owner .. joint .. nearest or nearest)
   end
+  if kind == "method" then
+    local methods = owner and complete.members(owner, joint) or {}
+    return methods[1] and ("; %s has %s"):format(owner, util.some(methods, 24)) or ""
+  end
   local names = util.join(
     { "fl.extract", "fl.select", "fl.project", "fl.train", "fl.simulate" },
     util.pluck(manual.entries, "name")
@@ -52,7 +56,9 @@ function errors.explain(failure, source)
   errors.traceback = message .. "\n" .. failure[2]
   message = message:gsub("^prompt:%d+: ", ""):gsub("%[facelab%]/[%w/]+%.lua:%d+: ", "")
   local place = not message:find("^[^\n]-:%d+: ") and users_place(failure[2])
-  return (place and place .. ": " or "") .. message .. suggestion(message, source)
+  local plain =
+    message:gsub("attempt to call a nil value %(method ('[%w_]+')%)", "there is no method %1")
+  return (place and place .. ": " or "") .. plain .. suggestion(message, source)
 end
 
 ---@param label string

@@ -16,6 +16,10 @@ local repl = {}
 local PROMPT, MORE = "fl> ", "..> "
 local declared = { _ = true }
 
+---The variable whose assignment set `_`, which a script would not do by itself.
+---@type string|false|nil
+local last_assigned
+
 ---The prompt's view of the globals, in which reading a name that was never set is an error.
 local environment = setmetatable({}, {
   __index = function(_, name)
@@ -43,12 +47,19 @@ local function keep_locals()
   end
 end
 
----`?x` asks for help, and a leading | continues the last value.
+---`?x` asks for help, and a leading | continues the last assignment or value.
 ---@param source string
 ---@return string
 local function expand(source)
   local topic = source:match("^%s*%?%s*(.-)%s*$") or source:match("^%s*(help)%s*$") and ""
-  if not topic then return (source:gsub("^%s*|", "_ |")) end
+  if not topic then
+    return (
+      source:gsub(
+        "^%s*|",
+        last_assigned and ("%s = %s |"):format(last_assigned, last_assigned) or "_ |"
+      )
+    )
+  end
   local is_value = topic:find("^[%a_][%w_.]*$") and complete.resolve(topic)
   local is_ours = type(is_value) ~= "function" or manual.index[is_value]
   return topic == "" and "help()"
@@ -97,17 +108,13 @@ local function as_statement(source, is_expression, shown)
   return is_expression and "_ = " .. source or source:find("^%s*%(") and ";" .. source or source
 end
 
----The variable whose assignment set `_`, which a script would not do by itself.
----@type string|false|nil
-local unrecorded
-
 ---@param source string
 ---@param has_value? boolean
 ---@param shown boolean
 local function record(source, has_value, shown)
   local transcript = commands.transcript
-  if unrecorded and source:find("%f[%w_]_%f[^%w_]") then
-    transcript[#transcript + 1] = "_ = " .. unrecorded
+  if last_assigned and source:find("%f[%w_]_%f[^%w_]") then
+    transcript[#transcript + 1] = "_ = " .. last_assigned
   end
   transcript[#transcript + 1] = as_statement(source, has_value, shown)
 end
@@ -122,7 +129,7 @@ local function evaluate(source)
     not is_expression and source:match("^%s*([%a_][%w_]*)%s*=")
   record(source, is_expression and values.n > 0, shown and is_expression == true)
   if values.n > 0 or assigned then
-    _G._, unrecorded = assigned and _G[assigned] or values[1], assigned
+    _G._, last_assigned = assigned and _G[assigned] or values[1], assigned
   end
   if shown then display.show(table.unpack(values, 1, values.n)) end
 end

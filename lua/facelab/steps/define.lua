@@ -80,6 +80,16 @@ local function best_first(scores, dims)
   return core.join { order, scores:take(order) }
 end
 
+---The rows without their labels, which a step must not see once it is fitted.
+---@param data Dataset
+---@return Dataset
+local function blind(data)
+  return dataset.derive(data, {
+    columns = util.filter(data.columns, function(each) return not each.was_target end),
+    target = false,
+  })
+end
+
 local FAMILIES = {}
 
 function FAMILIES.select(name, user, declaration)
@@ -101,7 +111,7 @@ function FAMILIES.project(name, user, declaration)
   declaration.input, declaration.reduces = "features", true
   function declaration.fit(data, own, run) return { own = user.fit(data, own, run.seed) } end
   function declaration.apply(state, data, own)
-    local features = as_rows(user.apply(state.own, data, own), #data, "apply")
+    local features = as_rows(user.apply(state.own, blind(data), own), #data, "apply")
     return {
       features = features,
       feature_names = util.numbered(name, features:width()),
@@ -118,11 +128,7 @@ function FAMILIES.train(name, user, declaration)
     return { own = user.fit(data, own, run.seed), levels = dataset.target(data).levels }
   end
   function declaration.predict(state, data, own)
-    local blind = dataset.derive(data, {
-      columns = util.filter(data.columns, function(each) return not each.was_target end),
-      target = false,
-    })
-    local labels, scores = user.predict(state.own, blind, own)
+    local labels, scores = user.predict(state.own, blind(data), own)
     if type(labels) == "table" and state.levels and type(labels[1]) == "string" then
       labels = column.in_terms_of(column.new("predicted", labels, #data), state)
       labels = matrix.only(labels, labels:le(#state.levels))
@@ -166,7 +172,7 @@ manual.add(define, {
   name = "fl.define",
   summary = "Adds a selector, projection or learner of your own, which tunes, evaluates, saves and shows help like any other.",
   details = [[
-The step appears as fl.select.NAME and so on, and is returned too. Its functions get checked, finite features: data:matrix() and data:labels() give them as matrices. A selector has the option dims without asking. A state may hold numbers, text, tables and matrices. A saved model holds the step's name and state but no code, so define the step before loading it.]],
+The step appears as fl.select.NAME and so on, and is returned too. Its functions get checked, finite features: data:matrix() and data:labels() give them as matrices. Only fit sees the labels. A selector has the option dims without asking. A state may hold numbers, text, tables and matrices. A saved model holds the step's name and state but no code, so define the step before loading it.]],
   options = DEFINE,
   example = [[
 fl.define{name = "select.variance", supervised = false, fit = function(data) return data:matrix():std() end}

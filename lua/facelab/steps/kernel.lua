@@ -19,6 +19,7 @@ function kernel.options(default)
       type = "number",
       above = 0,
       max = 1e100,
+      idle = { "kernel", "linear" },
       doc = "By default 1 / the sum of the features' variances, which is 1 / their count after fl.scale.",
     },
     { "degree", default = 3, min = 1, max = 64, doc = "Of the polynomial kernel." },

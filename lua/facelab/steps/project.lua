@@ -134,12 +134,15 @@ projection("lda", {
   equation = "S_B v = lambda S_W v    (equation 16)",
   every = true,
   options = {
-    util.copy(
-      RIDGE,
-      { default = 0, doc = "Added to the within-class scatter of the standardised features." }
-    ),
+    {
+      "ridge",
+      type = "number",
+      min = 0,
+      doc = "Added to the within-class scatter of the standardised features. By default (4 features - rows) / 3, or 0 if that is less, since few rows leave the scatter nearly singular.",
+    },
   },
   solve = function(data, options)
+    options.ridge = options.ridge or math.max(4 * #data.feature_names - #data, 0) / 3
     local standardised, mean, deviation = standardise(data.features)
     local state, scores =
       discriminant(standardised, util.copy(options, { labels = indicators(classes_of(data)) }))

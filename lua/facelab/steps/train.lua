@@ -174,10 +174,20 @@ learner("svr", {
   summary = "Support vector regression, as LIBSVM's epsilon-SVR.",
   equation = "min |w|^2 / 2 + C sum_i max(0, |y_i - f(x_i)| - epsilon)",
   ordinal = true,
-  options = util.join(
-    { C, { "epsilon", default = 0.1, min = 0, doc = "Errors up to this size cost nothing." } },
-    kernel.options("rbf")
-  ),
+  options = util.join({
+    {
+      "C",
+      type = "number",
+      min = C.min,
+      max = C.max,
+      doc = C.doc
+        .. " By default the target's standard deviation, so that its unit does not matter.",
+    },
+    { "epsilon", default = 0.1, min = 0, doc = "Errors up to this size cost nothing." },
+  }, kernel.options("rbf")),
+  extra = function(data, options)
+    options.C = options.C or math.min(math.max(dataset.labels(data):std(), C.min), C.max)
+  end,
 })
 
 learner("ridge", {
