@@ -52,7 +52,17 @@ static char **complete(const char *word, int start, int end) {
     return matches;
 }
 
+/* Without this, Readline drops the slash or dot that begins a quoted path, as a word break. */
+static int is_in_string(char *line, int index) { // NOLINT(readability-non-const-parameter)
+    char open = 0;
+    for (int k = 0; k < index; k++)
+        if (open ? line[k] == open : line[k] == '"' || line[k] == '\'')
+            open = open ? '\0' : line[k];
+    return open != 0;
+}
+
 static void set_up(void) {
+    rl_char_is_quoted_p = is_in_string;
     rl_readline_name = "facelab";
     rl_getc_function = read_key;
     rl_attempted_completion_function = complete;

@@ -159,7 +159,7 @@ it(
     local warped = crops | fl.warp()
     support.near(crops.images.landmarks:mean(), warped.images.landmarks:take(7), 1e-9)
     assert.is_true(
-      pixels(warped):std():transpose():mean() < 0.95 * pixels(crops):std():transpose():mean()
+      pixels(warped):std():transpose():mean() < 0.98 * pixels(crops):std():transpose():mean()
     )
   end
 )

@@ -137,7 +137,11 @@ describe("projections", function()
     local data = fl.dataset { features = { { 0 }, { 1 }, { 1 } }, target = { 0, 1, 1 } }
     support.near({ 2 ^ 0.5, -0.5 ^ 0.5, -0.5 ^ 0.5 }, (data | fl.project.lda()):matrix(), 1e-9)
     local wide = fl.simulate.ordinal { rows = 12, features = 40 }:bin { 35 }
-    support.near(unit(wide:labels()), (wide | fl.project.lda():fit(wide)):matrix():abs(), 1e-6)
+    support.near(
+      unit(wide:labels()),
+      (wide | fl.project.lda { ridge = 0 }:fit(wide)):matrix():abs(),
+      1e-6
+    )
   end)
 
   it("linear KCCA without a ridge is least squares, for one label", function()

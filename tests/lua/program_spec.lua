@@ -92,7 +92,7 @@ describe("the example", function()
     )
     runs("train-age photos age.flab landmarks=files")
     local lines = util.split(
-      select(2, support.facelab("--example predict age.flab photos/001* sheet=sheet.png")),
+      select(2, support.facelab("--example predict age.flab photos/001*.pgm sheet=sheet.png")),
       "\n"
     )
     local age, low, high = lines[2]:match(",([%d.]+),([%d.]+),([%d.]+)$")

@@ -171,6 +171,7 @@ describe("the prompt", function()
       "nonsense()",
       "p = fl.scale()",
       "| fl.sqrt()",
+      "p",
       "n * 2",
       "?scale",
       "print(_ + 1)",
