@@ -103,6 +103,7 @@ CLASSES = sizes(
     faces("utkface", 12000, "hog", 100, "gender"),
     table(36000, 100, "gender"),
 )
+MANY_CLASSED = CLASSES | {"large": table(120000, 100, "gender")}
 FEW_CROPS = sizes(
     faces("drawn", 60, "pixels"), faces("fgnet", 1002, "pixels"), faces("utkface", 10020, "pixels")
 )
@@ -153,7 +154,8 @@ JOBS: dict[str, Job] = {
     "semi-ohrank": Job(
         "SciPy, LIBSVM", sizes(table(400, 30), table(14000, 150), None), same_scores(0.005)
     ),
-    "svm": Job("LIBLINEAR", CLASSES | {"large": table(120000, 100, "gender")}, same_scores(0.1)),
+    "svm": Job("LIBLINEAR", MANY_CLASSED, same_scores(0.1)),
+    "svm-squared": Job("LIBLINEAR, squared hinge", MANY_CLASSED, same_scores(0.1), ours="svm"),
     "svm-rbf": Job("LIBSVM", CLASSES, same_scores(0.01)),
     "svr": Job("LIBSVM", AGES, same_scores(0.005)),
     "ridge": Job(SK, TALL, same_scores(1e-6)),

@@ -206,6 +206,7 @@ JOBS: dict[str, Callable] = {
     "ohrank": lambda d: error(d, lambda _: OHRank()),
     "semi-ohrank": lambda d: error(d, lambda _: OHRank(rho=0.01), 6 / 7),
     "svm": lambda d: error(d, lambda _: LinearSVC(loss="hinge")),
+    "svm-squared": lambda d: error(d, lambda _: LinearSVC()),
     "svm-rbf": lambda d: precomputed(d, SVC()),
     "svr": lambda d: precomputed(d, SVR()),
     "ridge": lambda d: error(d, lambda _: Ridge()),

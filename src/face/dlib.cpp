@@ -8,8 +8,18 @@ extern "C" {
 
 namespace {
 
-dlib::shape_predictor predictor;
-dlib::frontal_face_detector prototype;
+struct models {
+    dlib::frontal_face_detector detector = dlib::get_frontal_face_detector();
+    dlib::shape_predictor predictor;
+    models() {
+        dlib::deserialize(FL_LANDMARK_MODEL) >> predictor;
+    }
+};
+
+const models &loaded() {
+    static const models only;
+    return only;
+}
 
 dlib::array2d<unsigned char> image_of(const uint8_t *pixels, int width, int height) {
     dlib::array2d<unsigned char> image(height, width);
@@ -18,19 +28,15 @@ dlib::array2d<unsigned char> image_of(const uint8_t *pixels, int width, int heig
 }
 
 const char *load() try {
-    if (predictor.num_parts() == 0) {
-        prototype = dlib::get_frontal_face_detector();
-        dlib::deserialize(FL_LANDMARK_MODEL) >> predictor;
-    }
+    loaded();
     return nullptr;
 } catch (const std::exception &) {
-    predictor = {};
     return "cannot read " FL_LANDMARK_MODEL "; install the package libdlib-data";
 }
 
 int find(const uint8_t *pixels, int width, int height, double threshold, fl_face_box *boxes,
          int most) try {
-    thread_local dlib::frontal_face_detector detector = prototype; // it keeps its scratch inside
+    thread_local auto detector = loaded().detector; // it keeps its scratch inside
     std::vector<dlib::rect_detection> found;
     detector(image_of(pixels, width, height), found, threshold);
     int count = std::min(static_cast<int>(found.size()), most);
@@ -46,7 +52,7 @@ int find(const uint8_t *pixels, int width, int height, double threshold, fl_face
 int mark(const uint8_t *pixels, int width, int height, const fl_face_box *box, double *shape) try {
     dlib::rectangle frame =
         dlib::drectangle(box->left, box->top, box->left + box->side - 1, box->top + box->side - 1);
-    dlib::full_object_detection points = predictor(image_of(pixels, width, height), frame);
+    dlib::full_object_detection points = loaded().predictor(image_of(pixels, width, height), frame);
     for (size_t k = 0; k < 68; k++) {
         shape[2 * k] = static_cast<double>(points.part(k).x());
         shape[2 * k + 1] = static_cast<double>(points.part(k).y());

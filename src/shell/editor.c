@@ -54,11 +54,11 @@ static char **complete(const char *word, int start, int end) {
 
 /* Without this, Readline drops the slash or dot that begins a quoted path, as a word break. */
 static int is_in_string(char *line, int index) { // NOLINT(readability-non-const-parameter)
-    char open = 0;
-    for (int k = 0; k < index; k++)
-        if (open ? line[k] == open : line[k] == '"' || line[k] == '\'')
-            open = open ? '\0' : line[k];
-    return open != 0;
+    const char *open = NULL;
+    for (const char *at = line; at < line + index; at++)
+        if (open ? *at == *open : *at == '"' || *at == '\'')
+            open = open ? NULL : at;
+    return open != NULL;
 }
 
 static void set_up(void) {
