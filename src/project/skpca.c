@@ -2,8 +2,10 @@
  *
  *     K H L H K v = lambda K v,   v'K v = 1,   scores k(x, X).v
  *
- * H L H K is self-adjoint in the K inner product, so Lanczos needs only products with K and L. The
- * links between classes are 0, so L is held as one block for each class. */
+ * H L H K is self-adjoint in the K inner product, so Lanczos needs only products with K and L. For
+ * a factor Z that inner product is singular, so the weights Z'v are found instead, as the
+ * eigenvectors of Z'H L H Z. The links between classes are 0, so L is held as one block for each.
+ */
 #include "base/sort.h"
 #include "linalg/eigen.h"
 #include "linalg/ridge.h"
@@ -83,6 +85,18 @@ static fl_status times_kernel(fl_context *ctx, const void *data, const fl_matrix
     return fl_centred_product(ctx, ((const links *)data)->gram, in, out);
 }
 
+static fl_status times_linked_scatter(fl_context *ctx, const void *data, const fl_matrix *in,
+                                      const fl_matrix *out) {
+    const links *l = data;
+    FL_POOL(pool, ctx);
+    fl_matrix scores = fl_scratch(&pool, in->rows, l->gram->values.rows),
+              linked = fl_scratch(&pool, in->rows, l->gram->values.rows);
+    FL_TRY(fl_check(ctx));
+    FL_TRY(fl_gram_values(ctx, l->gram, in, &scores));
+    FL_TRY(times_centred_link(ctx, l, &scores, &linked));
+    return fl_gram_weights(ctx, l->gram, &linked, out);
+}
+
 static fl_status dependent_axes(fl_context *ctx, const fl_projecting *job, const fl_gram *gram,
                                 fl_matrix *weights, fl_matrix *eigenvalues, bool *trusted) {
     FL_POOL(pool, ctx);
@@ -90,11 +104,17 @@ static fl_status dependent_axes(fl_context *ctx, const fl_projecting *job, const
     g_auto(fl_matrix) duals = {0};
     FL_TRY(build_links(&pool, job, &l));
     size_t dims = job->link == FL_LINK_INDICATOR ? MIN(job->dims, l.classes.count - 1) : job->dims;
+    *trusted = true;
+    if (gram->factored) {
+        fl_eigenproblem smaller = {gram->values.cols, times_linked_scatter, NULL, &l,
+                                   fl_gram_precision(gram)};
+        return fl_leading_eigen(ctx, &smaller, dims, eigenvalues, weights);
+    }
     fl_eigenproblem problem = {job->x->rows, times_centred_link, times_kernel, &l,
                                fl_gram_precision(gram)};
     FL_TRY(fl_leading_eigen(ctx, &problem, dims, eigenvalues, &duals));
-    *trusted = gram->factored || (dims > 0 && duals.rows == dims &&
-                                  eigenvalues->data[dims - 1] > 3e-6 * eigenvalues->data[0]);
+    *trusted =
+        dims > 0 && duals.rows == dims && eigenvalues->data[dims - 1] > 3e-6 * eigenvalues->data[0];
     fl_centre_rows(&duals);
     FL_TRY(fl_matrix_new(ctx, duals.rows, gram->values.cols, weights));
     return fl_gram_weights(ctx, gram, &duals, weights);

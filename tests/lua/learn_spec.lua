@@ -133,6 +133,14 @@ describe("projections", function()
     end
   )
 
+  it("SKPCA's scores under nystrom are close to the exact ones", function()
+    local data = fl.simulate.swiss_roll { rows = 600 }
+    local function scores(nystrom)
+      return (data | fl.project.skpca { dims = 3, nystrom = nystrom }):matrix()
+    end
+    support.near(scores(nil), scores(200), 1e-3)
+  end)
+
   it("LDA works on x = y = 0, 1, 1, and with more features than rows", function()
     local data = fl.dataset { features = { { 0 }, { 1 }, { 1 } }, target = { 0, 1, 1 } }
     support.near({ 2 ^ 0.5, -0.5 ^ 0.5, -0.5 ^ 0.5 }, (data | fl.project.lda()):matrix(), 1e-9)
