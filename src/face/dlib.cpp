@@ -9,15 +9,16 @@ extern "C" {
 namespace {
 
 struct models {
-    dlib::frontal_face_detector detector = dlib::get_frontal_face_detector();
+    dlib::frontal_face_detector detector;
     dlib::shape_predictor predictor;
-    models() {
-        dlib::deserialize(FL_LANDMARK_MODEL) >> predictor;
-    }
 };
 
 const models &loaded() {
-    static const models only;
+    static const models only = [] {
+        models made{dlib::get_frontal_face_detector(), {}};
+        dlib::deserialize(FL_LANDMARK_MODEL) >> made.predictor;
+        return made;
+    }();
     return only;
 }
 

@@ -286,7 +286,7 @@ function kinds.predicted(self, wanted)
   local spread = whole and (core.random(#both, 2) - 0.5) * 0.5 or 0
   local ticks = points.level_ticks(self.target)
   return {
-    title = analyse.label(self, row) .. (whole and " (points are jittered)" or ""),
+    title = analyse.label(self, row) .. (whole and ", jittered" or ""),
     x = { label = "true " .. self.target.name, ticks = ticks },
     y = { label = "predicted " .. self.target.name, ticks = ticks },
     series = {

@@ -114,7 +114,7 @@ local function clause(series, panel, as_text, points, name)
       or points > 20000 and "0"
       or tostring(MARKERS[k % #MARKERS + 1]),
     S = points > 3000 and "0.3" or points > 300 and "0.6" or "0.9",
-    W = points > 2000 and "1" or "2",
+    W = #series.data > 5000 and "1" or "2",
     DATA = "$" .. name,
     D = tostring(k // 3 % 5 + 1),
     XY = panel.z and "1:2:3" or "1:2",
