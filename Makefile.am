@@ -81,5 +81,6 @@ lint-flags:
 	@echo -std=gnu11 $(OPENMP_CFLAGS) -D_GNU_SOURCE -I$(abs_srcdir)/src $(CORE_CFLAGS) $(LUA_CFLAGS) \
 	  $(MPI_CFLAGS) '-DFL_MODULE_FOLDER=""' '-DPACKAGE_VERSION=""'
 
-EXTRA_DIST = $(lua_library) lua/types docs/images scripts tests
+EXTRA_DIST = $(lua_library) lua/types docs/images scripts \
+	tests/run tests/lua tests/fuzz tests/formats
 CLEANFILES = resources.c resources.xml facelab*.so
