@@ -160,6 +160,33 @@ fl_status fl_kernel_sums(fl_context *ctx, const fl_kernel *kernel, const fl_matr
     return fl_check(ctx);
 }
 
+FL_VECTORISED static double squared_distance(const double *a, const double *b, size_t n) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t k = 0; k < n; k++)
+        sum += (a[k] - b[k]) * (a[k] - b[k]);
+    return sum;
+}
+
+/* For a few rows and a large basis, one pass over it costs far less than preparing it for BLAS. */
+static bool suits_one_pass(const fl_expansion *model, const fl_matrix *x) {
+    return model->kernel.type == FL_RBF && x->rows <= 4 &&
+           model->basis.rows * model->basis.cols > 1 << 20;
+}
+
+static fl_status rbf_sums_in_one_pass(fl_pool *pool, const fl_expansion *model, const fl_matrix *x,
+                                      const fl_matrix *out) {
+    const fl_matrix *basis = &model->basis;
+    fl_matrix values = fl_scratch(pool, x->rows, basis->rows);
+    FL_TRY(fl_check(pool->ctx));
+#pragma omp parallel for
+    for (size_t j = 0; j < basis->rows; j++)
+        for (size_t i = 0; i < x->rows; i++)
+            fl_row(&values, i)[j] = exp(-model->kernel.gamma *
+                                        squared_distance(fl_row(x, i), fl_row(basis, j), x->cols));
+    return fl_product(pool->ctx, &values, fl_turned(fl_block_of(&model->weights)), out);
+}
+
 static fl_status check_model(fl_context *ctx, const fl_expansion *model, const fl_matrix *x) {
     bool linear = model->kernel.type == FL_LINEAR;
     size_t features = linear ? model->weights.cols : model->basis.cols;
@@ -176,12 +203,14 @@ fl_status fl_expand(fl_context *ctx, const fl_expansion *model, const fl_matrix 
     FL_TRY(check_model(ctx, model, x));
     FL_TRY(fl_matrix_new(ctx, x->rows, model->weights.rows, out));
     FL_POOL(pool, ctx);
-    bool linear = model->kernel.type == FL_LINEAR, single = model->single && !linear;
+    bool linear = model->kernel.type == FL_LINEAR, one_pass = suits_one_pass(model, x);
+    bool single = model->single && !linear && !one_pass;
     fl_block weights = fl_block_from(&pool, &model->weights, single);
     fl_block sums = single ? fl_block_new(&pool, out->rows, out->cols, true) : fl_block_of(out);
     FL_TRY(fl_check(ctx));
-    FL_TRY(linear ? fl_product(ctx, x, fl_turned(weights), out)
-                  : fl_kernel_sums(ctx, &model->kernel, &model->basis, weights, x, sums));
+    FL_TRY(linear     ? fl_product(ctx, x, fl_turned(weights), out)
+           : one_pass ? rbf_sums_in_one_pass(&pool, model, x, out)
+                      : fl_kernel_sums(ctx, &model->kernel, &model->basis, weights, x, sums));
     for (size_t i = 0; i < out->rows; i++) {
         if (single)
             fl_block_add_row(sums, i, 1, fl_row(out, i));

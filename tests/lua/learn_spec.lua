@@ -41,6 +41,12 @@ describe("OHRank", function()
   end)
 end)
 
+it("a large kernel model gives one row the answer that it gives it in a batch", function()
+  local data = fl.simulate.ordinal { rows = 300, features = 3600 }
+  local model = fl.train.ridge { kernel = "rbf" }:fit(data)
+  assert.near(model:predict(data)[7], model:predict(data:take { 7 })[1], 1e-3)
+end)
+
 describe("the SVM", function()
   local genders = people:with { target = "gender" }
 
