@@ -1,5 +1,5 @@
 -- facelab's side of one job:  ours.lua JOB INPUT ANSWER.npz
--- Prints the best time of up to five runs, loading excluded, and the peak memory.
+-- Prints the best time of several runs, loading excluded, and the peak memory.
 local fl = require "facelab"
 
 local name, path, answer_path = arg[1], arg[2], arg[3]
@@ -142,7 +142,7 @@ local data = path:find("%.npz$") and job ~= jobs.read and fl.load(path) or nil
 if data and path:find("pixels[^/]*$") then data = as_crops(data) end
 
 local best, total, runs, answer = math.huge, 0, 0, nil
-while runs < 5 and total < 2 do
+while total < 0.5 or (runs < 5 and total < 2) do
   answer = nil -- luacheck: ignore 311
   collectgarbage()
   local started = fl.clock()

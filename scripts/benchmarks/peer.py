@@ -1,6 +1,6 @@
 """The peers' side of one job:  peer.py JOB INPUT ANSWER.npz
 
-Prints the best time of up to five runs, loading excluded, and the peak memory.
+Prints the best time of several runs, loading excluded, and the peak memory.
 """
 
 import json
@@ -78,7 +78,8 @@ def kpca(X: Array, _: Array, X_test: Array) -> tuple[Array, Array]:
 
 def nystrom(X: Array, _: Array, X_test: Array) -> tuple[Array, Array]:
     sample = Nystroem(gamma=default_gamma(X), n_components=min(2000, len(X) // 4), random_state=0)
-    model = make_pipeline(sample, PCA(100, svd_solver="covariance_eigh", copy=False))
+    dims = min(100, sample.n_components - 1)
+    model = make_pipeline(sample, PCA(dims, svd_solver="covariance_eigh", copy=False))
     return model.fit_transform(X), model.transform(X_test)
 
 
@@ -238,7 +239,7 @@ def load(name: str, path: Path) -> Data | Path:
 
 def main(name: str, path: str, answer_path: str) -> None:
     job, data, times, answer = find_job(name), load(name, Path(path)), [], None
-    while len(times) < 5 and sum(times) < 2:
+    while sum(times) < 0.5 or (len(times) < 5 and sum(times) < 2):
         answer, started = None, time.perf_counter()
         answer = job(data)
         times.append(time.perf_counter() - started)
