@@ -58,7 +58,7 @@ fl_status fl_combine(fl_context *ctx, fl_operator operation, const fl_matrix *le
     size_t rows = left->rows == 1 ? right->rows : left->rows;
     size_t cols = left->cols == 1 ? right->cols : left->cols;
     size_t left_step = left->cols > 1, right_step = right->cols > 1;
-    FL_TRY(fl_matrix_new(ctx, rows, cols, out));
+    FL_TRY(fl_matrix_to_fill(ctx, rows, cols, out));
 #pragma omp parallel for if (fl_worth_threads(rows * cols))
     for (size_t i = 0; i < rows; i++) {
         const double *a = fl_row(left, left->rows > 1 ? i : 0);
@@ -89,15 +89,24 @@ static FL_INLINE double evaluate(fl_function function, double x) {
     }
 }
 
-fl_status fl_map(fl_context *ctx, fl_function function, const fl_matrix *matrix, fl_matrix *out) {
-    FL_TRY(fl_matrix_new(ctx, matrix->rows, matrix->cols, out));
-#pragma omp parallel for if (fl_worth_threads(out->rows * out->cols))
-    for (size_t i = 0; i < out->rows; i++) {
-        const double *from = fl_row(matrix, i);
-        double *to = fl_row(out, i);
-        for (size_t j = 0; j < out->cols; j++)
+/* Square roots have a loop of their own, as fl.sqrt runs it on whole tables. */
+FL_VECTORISED static void map_row(fl_function function, const double *from, size_t count,
+                                  double *to) {
+    if (function == FL_SIGNED_SQRT) {
+#pragma omp simd
+        for (size_t j = 0; j < count; j++)
+            to[j] = evaluate(FL_SIGNED_SQRT, from[j]);
+    } else {
+        for (size_t j = 0; j < count; j++)
             to[j] = evaluate(function, from[j]);
     }
+}
+
+fl_status fl_map(fl_context *ctx, fl_function function, const fl_matrix *matrix, fl_matrix *out) {
+    FL_TRY(fl_matrix_to_fill(ctx, matrix->rows, matrix->cols, out));
+#pragma omp parallel for if (fl_worth_threads(out->rows * out->cols))
+    for (size_t i = 0; i < out->rows; i++)
+        map_row(function, fl_row(matrix, i), out->cols, fl_row(out, i));
     return FL_OK;
 }
 
@@ -162,7 +171,7 @@ static void summarise_band(const fl_matrix *band, const fl_matrix *summary) {
 }
 
 fl_status fl_summarise(fl_context *ctx, const fl_matrix *matrix, fl_matrix *summary) {
-    FL_TRY(fl_matrix_new(ctx, FL_STATISTICS, matrix->cols, summary));
+    FL_TRY(fl_matrix_to_fill(ctx, FL_STATISTICS, matrix->cols, summary));
     size_t pairs = matrix->cols / (2 * (size_t)BAND) + 1; /* an even count of equal bands */
     size_t width = MAX(matrix->cols / (2 * pairs) + 1, FL_LANES);
 #pragma omp parallel for if (fl_worth_threads(matrix->rows * matrix->cols))
@@ -187,7 +196,7 @@ fl_status fl_standardise(fl_context *ctx, const fl_matrix *matrix, const double 
     FL_POOL(pool, ctx);
     double *factor = FL_NEW(&pool, double, matrix->cols);
     FL_TRY(fl_check(ctx));
-    FL_TRY(fl_matrix_new(ctx, matrix->rows, matrix->cols, out));
+    FL_TRY(fl_matrix_to_fill(ctx, matrix->rows, matrix->cols, out));
     for (size_t j = 0; j < matrix->cols; j++)
         factor[j] = deviation[j] > 0 ? 1 / deviation[j] : 0;
 #pragma omp parallel for if (fl_worth_threads(out->rows * out->cols))

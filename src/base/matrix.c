@@ -3,18 +3,25 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
-fl_status fl_matrix_new(fl_context *ctx, size_t rows, size_t cols, fl_matrix *out) {
+static fl_status make(fl_context *ctx, size_t rows, size_t cols, bool zeroed, fl_matrix *out) {
     if (rows > FL_MOST_ROWS || cols > FL_MOST_ROWS)
         return fl_fail(ctx, FL_INVALID, "%zu by %zu is past the limit of %d rows or columns", rows,
                        cols, FL_MOST_ROWS);
-    double *data = fl_allocate(ctx, rows * cols, sizeof *data);
+    double *data = (zeroed ? fl_allocate : fl_allocate_unset)(ctx, rows * cols, sizeof *data);
     if (!data)
         return FL_NO_MEMORY;
     ctx->matrix_bytes += rows * cols * sizeof *data;
     *out = fl_matrix_over(data, rows, cols);
     return FL_OK;
+}
+
+fl_status fl_matrix_new(fl_context *ctx, size_t rows, size_t cols, fl_matrix *out) {
+    return make(ctx, rows, cols, true, out);
+}
+
+fl_status fl_matrix_to_fill(fl_context *ctx, size_t rows, size_t cols, fl_matrix *out) {
+    return make(ctx, rows, cols, false, out);
 }
 
 void fl_matrix_clear(fl_matrix *matrix) {
@@ -57,19 +64,36 @@ void fl_matrix_assign(const fl_matrix *to, const fl_matrix *from) {
 }
 
 fl_status fl_matrix_copy(fl_context *ctx, const fl_matrix *from, fl_matrix *out) {
-    FL_TRY(fl_matrix_new(ctx, from->rows, from->cols, out));
+    FL_TRY(fl_matrix_to_fill(ctx, from->rows, from->cols, out));
     fl_matrix_assign(out, from);
     return FL_OK;
 }
 
+enum { TILE = 16 };
+
+/* Fills up to TILE rows of `out` from `top` on, a square at a time. */
+static void transpose_band(const fl_matrix *matrix, size_t top, const fl_matrix *out) {
+    for (size_t left = 0; left < out->cols; left += TILE) {
+        const double *from[TILE];
+        size_t count = MIN(TILE, out->cols - left);
+        for (size_t k = 0; k < count; k++) {
+            from[k] = fl_row(matrix, left + k);
+            __builtin_prefetch(from[k] + top + 2 * (size_t)TILE);
+            __builtin_prefetch(from[k] + top + 2 * (size_t)TILE + TILE / 2);
+        }
+        for (size_t i = top; i < MIN(top + TILE, out->rows); i++) {
+            double *to = fl_row(out, i) + left;
+            for (size_t k = 0; k < count; k++)
+                to[k] = from[k][i];
+        }
+    }
+}
+
 fl_status fl_transpose(fl_context *ctx, const fl_matrix *matrix, fl_matrix *out) {
-    enum { BAND = 32 };
-    FL_TRY(fl_matrix_new(ctx, matrix->cols, matrix->rows, out));
+    FL_TRY(fl_matrix_to_fill(ctx, matrix->cols, matrix->rows, out));
 #pragma omp parallel for if (fl_worth_threads(matrix->rows * matrix->cols))
-    for (size_t first = 0; first < matrix->rows; first += BAND)
-        for (size_t j = 0; j < matrix->cols; j++)
-            for (size_t i = first; i < MIN(first + BAND, matrix->rows); i++)
-                fl_row(out, j)[i] = fl_row(matrix, i)[j];
+    for (size_t top = 0; top < out->rows; top += TILE)
+        transpose_band(matrix, top, out);
     return FL_OK;
 }
 
@@ -84,7 +108,7 @@ fl_status fl_check_numbers(fl_context *ctx, const double *numbers, size_t count,
 
 fl_status fl_gather_rows(fl_context *ctx, const fl_matrix *matrix, const double *numbers,
                          size_t count, fl_matrix *out) {
-    FL_TRY(fl_matrix_new(ctx, count, matrix->cols, out));
+    FL_TRY(fl_matrix_to_fill(ctx, count, matrix->cols, out));
     for (size_t i = 0; i < count; i++) {
         if (isnan(numbers[i])) {
             for (size_t j = 0; j < matrix->cols; j++)
@@ -101,7 +125,7 @@ fl_status fl_gather_rows(fl_context *ctx, const fl_matrix *matrix, const double 
 fl_status fl_gather_columns(fl_context *ctx, const fl_matrix *matrix, const double *numbers,
                             size_t count, fl_matrix *out) {
     FL_TRY(fl_check_numbers(ctx, numbers, count, matrix->cols, "column"));
-    FL_TRY(fl_matrix_new(ctx, matrix->rows, count, out));
+    FL_TRY(fl_matrix_to_fill(ctx, matrix->rows, count, out));
 #pragma omp parallel for if (fl_worth_threads(matrix->rows * count))
     for (size_t i = 0; i < matrix->rows; i++) {
         const double *from = fl_row(matrix, i);
@@ -132,24 +156,12 @@ fl_status fl_join(fl_context *ctx, const fl_matrix *parts, const double *factors
                            parts[p].rows, parts[p].cols, parts[0].rows, parts[0].cols);
         length += stacked ? parts[p].rows : parts[p].cols;
     }
-    FL_TRY(fl_matrix_new(ctx, stacked ? length : shared, stacked ? shared : length, out));
+    FL_TRY(fl_matrix_to_fill(ctx, stacked ? length : shared, stacked ? shared : length, out));
     for (size_t p = 0, at = 0; p < count; p++) {
         fl_matrix place = stacked ? fl_row_range(out, at, parts[p].rows)
                                   : fl_column_range(out, at, parts[p].cols);
         assign_scaled(&place, &parts[p], factors ? factors[p] : 1);
         at += stacked ? parts[p].rows : parts[p].cols;
     }
-    return FL_OK;
-}
-
-double fl_hash_bytes(const void *bytes, size_t size, uint64_t seed) {
-    return (double)(XXH3_64bits_withSeed(bytes, size, seed) >> 11);
-}
-
-fl_status fl_hash_rows(fl_context *ctx, const fl_matrix *matrix, uint64_t seed, fl_matrix *out) {
-    FL_TRY(fl_matrix_new(ctx, matrix->rows, 1, out));
-#pragma omp parallel for if (fl_worth_threads(matrix->rows * matrix->cols))
-    for (size_t i = 0; i < matrix->rows; i++)
-        out->data[i] = fl_hash_bytes(fl_row(matrix, i), matrix->cols * sizeof(double), seed);
     return FL_OK;
 }

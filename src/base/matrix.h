@@ -4,6 +4,8 @@
  * whether or not the call succeeded. Row and column numbers held in a matrix count from 1. */
 #pragma once
 
+#include <omp.h>
+
 #include "base/memory.h"
 
 typedef struct {
@@ -24,12 +26,15 @@ static inline fl_matrix fl_matrix_over(const double *data, size_t rows, size_t c
     return (fl_matrix){.rows = rows, .cols = cols, .stride = cols, .data = (double *)data};
 }
 
-/* Whether a loop over this many values repays waking the other threads. */
+/* Whether a loop over this many values repays waking the other threads. Inside another loop's
+ * region it never does: even under a team of one, OpenMP would start new threads for it. */
 static inline bool fl_worth_threads(size_t values) {
-    return values > 20000;
+    return values > 20000 && omp_get_level() == 0;
 }
 
+/* A matrix of zeros; and one whose every value the caller sets, which spares a pass over it. */
 fl_status fl_matrix_new(fl_context *ctx, size_t rows, size_t cols, fl_matrix *out);
+fl_status fl_matrix_to_fill(fl_context *ctx, size_t rows, size_t cols, fl_matrix *out);
 void fl_matrix_clear(fl_matrix *matrix);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_matrix, fl_matrix_clear)
 
@@ -58,7 +63,3 @@ fl_status fl_check_numbers(fl_context *ctx, const double *numbers, size_t count,
 /* Sets matrices side by side, or one below the other; each times its factor, if those are given. */
 fl_status fl_join(fl_context *ctx, const fl_matrix *parts, const double *factors, size_t count,
                   bool stacked, fl_matrix *out);
-
-/* 53 bits that depend on the values alone, so that a double holds them exactly. */
-double fl_hash_bytes(const void *bytes, size_t size, uint64_t seed);
-fl_status fl_hash_rows(fl_context *ctx, const fl_matrix *matrix, uint64_t seed, fl_matrix *out);

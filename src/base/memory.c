@@ -83,18 +83,28 @@ static void ask_for_huge_pages(char *memory, size_t bytes) {
         madvise(memory + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
-void *fl_allocate(fl_context *ctx, size_t count, size_t size) {
+static void *allocate(fl_context *ctx, size_t count, size_t size, bool zeroed) {
     double bytes = (double)count * (double)size;
     if (fl_reserve(ctx, bytes, "an array", "use fewer rows or features") != FL_OK)
         return NULL;
     bool told_to_fail = ctx->failing_allocation > 0 && --ctx->failing_allocation == 0;
-    char *memory = told_to_fail ? NULL : calloc(MAX(count, 1), MAX(size, 1));
+    char *memory = told_to_fail ? NULL
+                   : zeroed     ? calloc(MAX(count, 1), MAX(size, 1))
+                                : reallocarray(NULL, MAX(count, 1), MAX(size, 1));
     if (!memory) {
         fl_fail(ctx, FL_NO_MEMORY, "out of memory: could not get %.0f bytes", bytes);
         return NULL;
     }
     ask_for_huge_pages(memory, count * size);
     return memory;
+}
+
+void *fl_allocate(fl_context *ctx, size_t count, size_t size) {
+    return allocate(ctx, count, size, true);
+}
+
+void *fl_allocate_unset(fl_context *ctx, size_t count, size_t size) {
+    return allocate(ctx, count, size, false);
 }
 
 /* Each block starts with a pointer to the one before it. */

@@ -6,6 +6,9 @@
 /* Zeroed memory to pass to free(), or NULL with the failure recorded. */
 void *fl_allocate(fl_context *ctx, size_t count, size_t size);
 
+/* The same, not zeroed. */
+void *fl_allocate_unset(fl_context *ctx, size_t count, size_t size);
+
 /* Bytes that this process may still take: the least that the machine, its control group, its
  * address-space limit and FACELAB_MEMORY (in gigabytes) allow. */
 double fl_memory_available(void);

@@ -25,3 +25,9 @@ enum { FL_LANES = 8 };
 typedef float fl_floats __attribute__((vector_size(32), aligned(4), may_alias));
 typedef int32_t fl_ints __attribute__((vector_size(32), aligned(4), may_alias));
 typedef int8_t fl_bytes __attribute__((vector_size(32), aligned(1), may_alias));
+
+static FL_INLINE int fl_any(const fl_ints *mask) {
+    typedef int64_t wide __attribute__((vector_size(32), aligned(4), may_alias));
+    wide lanes = *(const wide *)mask;
+    return (lanes[0] | lanes[1] | lanes[2] | lanes[3]) != 0;
+}

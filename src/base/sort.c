@@ -40,11 +40,14 @@ static void radix_sort(const uint32_t *key, size_t n, uint32_t *order, uint32_t 
 
 void fl_argsort(const double *values, size_t n, uint32_t *order, uint32_t *scratch) {
     uint32_t *key = scratch;
+    bool ascending = true;
     for (size_t i = 0; i < n; i++) {
         key[i] = coarse_key(values[i]);
         order[i] = (uint32_t)i;
+        ascending &= i == 0 || key[i - 1] <= key[i];
     }
-    radix_sort(key, n, order, scratch + n);
+    if (!ascending)
+        radix_sort(key, n, order, scratch + n);
     for (size_t start = 0, end = 0; start < n; start = end) { /* values that rounding merged */
         bool sorted = true;
         for (end = start + 1; end < n && key[order[end]] == key[order[start]]; end++)
@@ -86,14 +89,14 @@ double *fl_ranks(fl_pool *pool, const double *values, size_t n) {
     return ranks;
 }
 
-static size_t count_present(const double *values, const uint32_t *order, size_t n) {
+size_t fl_count_present(const double *values, const uint32_t *order, size_t n) {
     while (n > 0 && isnan(values[order[n - 1]]))
         n--;
     return n;
 }
 
 double fl_quantile(const double *values, const uint32_t *order, size_t n, double share) {
-    n = count_present(values, order, n);
+    n = fl_count_present(values, order, n);
     if (n == 0)
         return NAN;
     double place = share * (double)(n - 1);
@@ -101,7 +104,7 @@ double fl_quantile(const double *values, const uint32_t *order, size_t n, double
     return below == above ? below : below + (above - below) * (place - floor(place));
 }
 
-static size_t count_distinct(const double *values, const uint32_t *order, size_t n) {
+size_t fl_count_distinct(const double *values, const uint32_t *order, size_t n) {
     size_t count = 0;
     for (size_t start = 0; start < n; start = fl_tie_end(values, order, start, n))
         count++;
@@ -112,8 +115,8 @@ fl_status fl_distinct(fl_context *ctx, const double *values, size_t n, fl_matrix
     FL_POOL(pool, ctx);
     const uint32_t *order = fl_order(&pool, values, n);
     FL_TRY(fl_check(ctx));
-    n = count_present(values, order, n);
-    FL_TRY(fl_matrix_new(ctx, count_distinct(values, order, n), 1, out));
+    n = fl_count_present(values, order, n);
+    FL_TRY(fl_matrix_new(ctx, fl_count_distinct(values, order, n), 1, out));
     for (size_t start = 0, k = 0; start < n; start = fl_tie_end(values, order, start, n))
         out->data[k++] = values[order[start]];
     return FL_OK;
@@ -154,43 +157,6 @@ fl_status fl_match(fl_context *ctx, const double *values, size_t n, const double
         size_t k = count_below(sorted, among_count, values[i], false);
         out->data[i] = k < among_count && sorted[k] == values[i] ? order[k] + 1.0 : NAN;
     }
-    return FL_OK;
-}
-
-fl_status fl_find_classes(fl_pool *pool, const double *labels, size_t n, bool ordinal,
-                          fl_classes *out) {
-    enum { MOST_LEVELS = 128, BINNED_LEVELS = 32 };
-    uint32_t *order = fl_order(pool, labels, n);
-    *out = (fl_classes){.rows = order,
-                        .of_row = FL_NEW(pool, uint32_t, n),
-                        .start = FL_NEW(pool, size_t, n + 1),
-                        .label = FL_NEW(pool, double, n)};
-    FL_TRY(fl_check(pool->ctx));
-    size_t present = count_present(labels, order, n), last_bin = SIZE_MAX;
-    bool binned = ordinal && count_distinct(labels, order, present) > MOST_LEVELS;
-    for (size_t start = 0; start < present; start = fl_tie_end(labels, order, start, present)) {
-        size_t bin = binned ? BINNED_LEVELS * start / present : start;
-        if (bin != last_bin)
-            out->start[out->count++] = start;
-        last_bin = bin;
-    }
-    out->start[out->count] = present;
-    for (size_t c = 0; c <= out->count; c++)
-        for (size_t i = out->start[c]; i < (c < out->count ? out->start[c + 1] : n); i++)
-            out->of_row[order[i]] = (uint32_t)c;
-    for (size_t c = 0; c < out->count; c++)
-        out->label[c] = fl_quantile(labels, order + out->start[c], fl_class_size(out, c), 0.5);
-    return FL_OK;
-}
-
-fl_status fl_number_classes(fl_context *ctx, const double *labels, size_t n, bool ordinal,
-                            fl_matrix *out) {
-    FL_POOL(pool, ctx);
-    fl_classes classes;
-    FL_TRY(fl_find_classes(&pool, labels, n, ordinal, &classes));
-    FL_TRY(fl_matrix_new(ctx, n, 1, out));
-    for (size_t i = 0; i < n; i++)
-        out->data[i] = isnan(labels[i]) ? NAN : classes.of_row[i] + 1.0;
     return FL_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Sorting, and what follows from an order: ranks, distinct values, classes. */
+/* Sorting, and what follows from an order: ranks, quantiles, distinct values. */
 #pragma once
 
 #include "base/matrix.h"
@@ -21,6 +21,10 @@ static inline size_t fl_tie_end(const double *values, const uint32_t *order, siz
     return end;
 }
 
+/* Of the first n in `order`: how many are not NaN; and, if none is, how many differ. */
+size_t fl_count_present(const double *values, const uint32_t *order, size_t n);
+size_t fl_count_distinct(const double *values, const uint32_t *order, size_t n);
+
 /* Ranks from 1, ties sharing their mean rank, in pool memory; NULL on failure. */
 double *fl_ranks(fl_pool *pool, const double *values, size_t n);
 
@@ -37,27 +41,6 @@ fl_status fl_locate(fl_context *ctx, const double *values, size_t n, const doubl
 /* For each value, its first position in `among`, or NaN. */
 fl_status fl_match(fl_context *ctx, const double *values, size_t n, const double *among,
                    size_t among_count, fl_matrix *out);
-
-/* Rows grouped by label. Class c holds rows[start[c]] up to rows[start[c + 1]]. */
-typedef struct {
-    size_t count;
-    uint32_t *of_row; /* `count` for a row with no label */
-    uint32_t *rows;
-    size_t *start;
-    double *label; /* ascending; a bin stands for its median */
-} fl_classes;
-
-/* An ordinal target with over 128 distinct values is binned at quantiles into 32 levels. */
-fl_status fl_find_classes(fl_pool *pool, const double *labels, size_t n, bool ordinal,
-                          fl_classes *out);
-
-/* Each row's class, counted from 1, as a column; NaN for a row with no label. */
-fl_status fl_number_classes(fl_context *ctx, const double *labels, size_t n, bool ordinal,
-                            fl_matrix *out);
-
-static inline size_t fl_class_size(const fl_classes *classes, size_t c) {
-    return classes->start[c + 1] - classes->start[c];
-}
 
 /* One column of a matrix with its order, and 3 values a row of the visitor's own scratch. */
 typedef struct {

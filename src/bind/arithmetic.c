@@ -1,8 +1,10 @@
 #include "base/arithmetic.h"
 
+#include "base/classes.h"
+#include "base/hash.h"
 #include "base/random.h"
-#include "base/sort.h"
 #include "bind/bind.h"
+#include "linalg/block.h"
 
 static int combine(lua_State *L) {
     static const char *const NAMES[] = {"+",   "-",  "*", "/",  "^",    "max",

@@ -8,7 +8,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
-#include "linalg/kernel.h"
+#include "base/matrix.h"
 
 #define FL_EXPORT __attribute__((visibility("default")))
 #define FL_MATRIX_TYPE "facelab.matrix"

@@ -1,6 +1,7 @@
 /* Files, folders and other programs. */
 #include "bind/bind.h"
 #include "io/file.h"
+#include "io/folder.h"
 #include "io/process.h"
 
 static int push_and_free(lua_State *L, char *text) {

@@ -105,12 +105,13 @@ static int mean_crop(lua_State *L) {
     return bind_finish(L, fl_mean_crop(bind_begin(L), crops, count, bind_new_matrix(L)), 1);
 }
 
-/* describe(name, crops, options): the features, and their names a line each. */
+/* describe(name, crops, options, named): the features and, if wanted, their names a line each. */
 static int describe(lua_State *L) {
     static const char *const NAMES[] = {"pixels", "bif", "lbp", "hog", "gist", NULL},
                              *const POOLS[] = {"std", "max", NULL};
     static fl_planner *const PLANNERS[] = {fl_plan_pixels, fl_plan_bif, fl_plan_lbp, fl_plan_hog,
                                            fl_plan_gist};
+    bool named = lua_toboolean(L, 4);
     fl_planner *planner = PLANNERS[luaL_checkoption(L, 1, NULL, NAMES)];
     fl_describing options = {
         .width = small_field(L, 2, "width", 1),
@@ -131,9 +132,10 @@ static int describe(lua_State *L) {
     size_t count = 0;
     const fl_picture *crops = pictures_in(L, 2, &count);
     GString *names = bind_string(L);
-    bind_finish(
-        L, fl_describe(bind_begin(L), planner, &options, crops, count, bind_new_matrix(L), names),
-        0);
+    bind_finish(L,
+                fl_describe(bind_begin(L), planner, &options, crops, count, bind_new_matrix(L),
+                            named ? names : NULL),
+                0);
     lua_pushlstring(L, names->str, names->len);
     return 2;
 }

@@ -1,4 +1,5 @@
 /* Metrics and folds. */
+#include "base/classes.h"
 #include "bind/bind.h"
 #include "learn/folds.h"
 #include "learn/metrics.h"

@@ -138,6 +138,14 @@ static void clear_learned(void *learned) {
     fl_learned_clear(learned);
 }
 
+/* Its `edges` is a function, so that no graph is built for a job that will not fit. */
+static const fl_matrix *graph_for(lua_State *L, const fl_training *job) {
+    bind_finish(L, fl_reserve_ohrank(bind_begin(L), job), 0);
+    lua_getfield(L, OPTIONS, "edges");
+    lua_call(L, 0, 1);
+    return bind_matrix(L, -1);
+}
+
 static int train(lua_State *L) {
     static const char *const NAMES[] = {"ohrank", "lsrank", "svm", "svr", "ridge", NULL};
     static const char *const COSTS[] = {"gap", "absolute", "unit", NULL};
@@ -158,7 +166,7 @@ static int train(lua_State *L) {
         .row_weights = bind_vector_field(L, OPTIONS, "row_weights", x->rows),
         .folds = bind_vector_field(L, OPTIONS, "folds", x->rows),
     };
-    job.graph = job.rho > 0 ? bind_required_field(L, OPTIONS, "edges") : NULL;
+    job.graph = job.rho > 0 ? graph_for(L, &job) : NULL;
     fl_learned *out = bind_guarded(L, sizeof *out, clear_learned);
     bind_finish(L, learner(bind_begin(L), &job, out), 0);
     push_expansion(L, &out->expansion);

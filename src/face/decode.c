@@ -3,10 +3,11 @@
 #include <gdk-pixbuf/gdk-pixbuf.h>
 
 fl_status fl_check_image_size(fl_context *ctx, const char *path, int width, int height) {
-    if ((double)width * height <= FL_MOST_PIXELS)
+    if ((double)width * height <= FL_MOST_PIXELS && MAX(width, height) <= FL_LONGEST_SIDE)
         return FL_OK;
-    return fl_fail(ctx, FL_INVALID, "%s: %d by %d pixels is past the limit of %d million", path,
-                   width, height, FL_MOST_PIXELS / 1000000);
+    return fl_fail(ctx, FL_INVALID,
+                   "%s: %d by %d pixels is past the limit of %d million, or of %d on a side", path,
+                   width, height, FL_MOST_PIXELS / 1000000, FL_LONGEST_SIDE);
 }
 
 /* What is transparent shows white. */

@@ -25,7 +25,7 @@ fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing 
         g_strdup_printf("a table of %zu images by %zu features", count, d.length);
     FL_TRY(fl_reserve(ctx, 8.0 * (double)count * (double)d.length, job,
                       "use smaller crops or fewer images"));
-    FL_TRY(fl_matrix_new(ctx, count, d.length, features));
+    FL_TRY(fl_matrix_to_fill(ctx, count, d.length, features));
 #pragma omp parallel if (count > 1)
     {
         FL_POOL(own, ctx);
@@ -39,7 +39,7 @@ fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing 
         }
     }
     char name[FL_NAME_SIZE];
-    for (size_t j = 0; j < d.length; j++) {
+    for (size_t j = 0; names && j < d.length; j++) {
         d.name(d.plan, (int)j, name);
         g_string_append_c(g_string_append(names, name), '\n');
     }

@@ -31,7 +31,8 @@ typedef fl_status fl_planner(fl_pool *pool, const fl_describing *options, fl_des
 
 fl_planner fl_plan_pixels, fl_plan_bif, fl_plan_lbp, fl_plan_hog, fl_plan_gist;
 
-/* One row for each crop, of NaN where there is none; and the features' names, a line each. */
+/* One row for each crop, of NaN where there is none; and, if wanted, the features' names, a line
+ * each. */
 fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing *options,
                       const fl_picture *crops, size_t count, fl_matrix *features, GString *names);
 

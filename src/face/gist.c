@@ -5,8 +5,9 @@
  *
  * The features are the mean magnitudes, on a grid, of w's responses to one-sided Gabor filters:
  *
- *     exp(-3.5 (f / f_s - 1)^2 - 2 pi (orientations / 8)^2 (angle + angle_o)^2),   f_s = 0.3
- * / 1.85^s */
+ *     exp(-3.5 (f / f_s - 1)^2 - 2 pi (orientations / 8)^2 (angle + angle_o)^2)
+ *
+ * at the frequencies f_s = 0.3 / 1.85^s. */
 #include <complex.h>
 
 #include <fftw3.h>
@@ -15,7 +16,7 @@
 #include "base/simd.h"
 #include "face/describe.h"
 
-enum { MARGIN = 12 };
+enum { MARGIN = 12, MOST_SCALES = 8 };
 
 typedef struct {
     fl_describing o;
@@ -35,22 +36,22 @@ static double frequency(const plan *p, size_t index) {
     return (double)index - (2 * index < (size_t)p->side ? 0 : p->side);
 }
 
-static void fill_filters(const plan *p) {
-    double narrowness = 2 * G_PI * pow(p->o.orientations / 8.0, 2);
-#pragma omp parallel for
-    for (size_t k = 0; k < p->area; k++) {
-        double complex f = frequency(p, k % p->side) + frequency(p, k / p->side) * I;
-        double cycles = cabs(f), direction = carg(f);
-        p->low_pass[k] = (float)(exp(-fmin(cycles * cycles * G_LN2 / 16, 40)) / (double)p->area);
-        for (int filter = 0; filter < p->o.scales * p->o.orientations; filter++) {
-            int scale = filter / p->o.orientations;
-            double off = cycles / p->side / (0.3 / pow(1.85, scale)) - 1;
-            double angle = remainder(
-                direction + G_PI * (filter % p->o.orientations) / p->o.orientations, 2 * G_PI);
-            p->filters[filter * p->area + k] =
-                (float)(exp(-fmin(3.5 * off * off + narrowness * angle * angle, 40)) /
-                        (double)p->area);
-        }
+/* A filter is the product of a ring and a wedge. The floor keeps that clear of subnormal numbers.
+ */
+static void fill_filters(const plan *p, size_t k) {
+    double complex f = frequency(p, k % p->side) + frequency(p, k / p->side) * I;
+    double cycles = cabs(f), direction = carg(f), peak = 0.3 * p->side, ring[MOST_SCALES];
+    double narrowness = 2 * G_PI * p->o.orientations * p->o.orientations / 64;
+    p->low_pass[k] = (float)(exp(-fmin(cycles * cycles * G_LN2 / 16, 40)) / (double)p->area);
+    for (int scale = 0; scale < p->o.scales; scale++, peak /= 1.85)
+        ring[scale] = exp(-fmin(3.5 * (cycles / peak - 1) * (cycles / peak - 1), 40));
+    for (int turn = 0; turn < p->o.orientations; turn++) {
+        double angle = direction + G_PI * turn / p->o.orientations;
+        angle -= angle > G_PI ? 2 * G_PI : 0;
+        double wedge = exp(-fmin(narrowness * angle * angle, 40));
+        for (size_t scale = 0; scale < (size_t)p->o.scales; scale++)
+            p->filters[(scale * p->o.orientations + turn) * p->area + k] =
+                (float)(MAX(ring[scale] * wedge, 4e-18) / (double)p->area);
     }
 }
 
@@ -143,6 +144,8 @@ static void finish(void *data) {
 }
 
 fl_status fl_plan_gist(fl_pool *pool, const fl_describing *options, fl_descriptor *out) {
+    if (options->scales > MOST_SCALES)
+        return fl_fail(pool->ctx, FL_INVALID, "GIST takes up to %d scales", MOST_SCALES);
     FL_TRY(fl_require_crop_size(pool->ctx, options, options->grid));
     int side = (MAX(options->width, options->height) + 2 * MARGIN + 15) / 16 * 16;
     size_t area = (size_t)side * side, filters = (size_t)options->scales * options->orientations;
@@ -158,7 +161,9 @@ fl_status fl_plan_gist(fl_pool *pool, const fl_describing *options, fl_descripto
         transfer + area, /* estimated plans are the same on every run */
         fftwf_plan_dft_2d(side, side, example, example + area, FFTW_FORWARD, FFTW_ESTIMATE),
         fftwf_plan_dft_2d(side, side, example, example + area, FFTW_BACKWARD, FFTW_ESTIMATE)};
-    fill_filters(p);
+#pragma omp parallel for
+    for (size_t k = 0; k < area; k++)
+        fill_filters(p, k);
     *out = (fl_descriptor){filters * options->grid * options->grid,
                            sizeof(float) * (8 * area + side),
                            p,

@@ -7,7 +7,7 @@
 
 #include "base/matrix.h"
 
-enum { FL_MOST_PIXELS = 250000000 };
+enum { FL_MOST_PIXELS = 250000000, FL_LONGEST_SIDE = 1000000 };
 
 /* A file, or pixels in memory, or neither for a row that has no image. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "linalg/gram.h"
+#include "linalg/block.h"
 
 enum { CORNERS = 3, MESH_FIELDS = 2 * CORNERS };
 

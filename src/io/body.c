@@ -6,7 +6,7 @@
 #include "io/cell.h"
 #include "io/records.h"
 
-enum { CHUNK_BYTES = 1 << 20 };
+enum { LEAST_CHUNK = 1 << 15, GREATEST_CHUNK = 1 << 20 }; /* bytes */
 
 typedef struct {
     fl_context *ctx;
@@ -74,13 +74,14 @@ static size_t count_of(char wanted, const char *start, const char *end) {
  */
 static size_t split(reading *r, fl_lines rest, GArray *chunks) {
     size_t room = 0;
+    ptrdiff_t bytes = CLAMP((rest.end - rest.start) / 16, LEAST_CHUNK, GREATEST_CHUNK);
     while (rest.start < rest.end) {
         chunk c = {.all = r,
                    .lines = {rest.start, rest.start, rest.line},
                    .first_row = room++,
                    .words = g_string_new("")};
         for (size_t quotes = 0;
-             c.lines.end < rest.end && (c.lines.end - rest.start < CHUNK_BYTES || quotes % 2);
+             c.lines.end < rest.end && (c.lines.end - rest.start < bytes || quotes % 2);
              rest.line++, room++) {
             const char *next = fl_line_end(r->text, c.lines.end);
             quotes += count_of(r->dialect->quote, c.lines.end, next);

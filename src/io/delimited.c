@@ -5,7 +5,7 @@
 #include "io/cell.h"
 #include "io/records.h"
 
-enum { SAMPLE_LINES = 200, SAMPLE_BYTES = 1 << 18 };
+enum { SAMPLE_LINES = 200, SAMPLE_BYTES = 1 << 16 };
 
 typedef struct {
     GPtrArray *cells;
@@ -91,7 +91,9 @@ static fl_status choose_delimiter(fl_context *ctx, const fl_text *text, fl_lines
     *delimiter = ',';
     for (const char *candidate = "\t;,| "; *candidate; candidate++) {
         g_auto(sample) s = {0};
-        if (*candidate != ' ' && !memchr(head.start, *candidate, (size_t)(head.end - head.start)))
+        size_t size = (size_t)(head.end - head.start);
+        if (!memchr(head.start, *candidate, size) &&
+            !(*candidate == ' ' && memchr(head.start, '\t', size)))
             continue;
         FL_TRY(take_sample(ctx, text, head, *candidate, &s));
         bool rival = *candidate == ' ' ? best == 0 || s.agreeing > 2 * best : s.agreeing > best;

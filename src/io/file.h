@@ -1,31 +1,9 @@
-/* Whole files in and out, and folders. */
+/* Writing a file whole or not at all. */
 #pragma once
 
 #include "base/matrix.h"
 
-/* A file's text, as UTF-8 without a byte-order mark. It need not end in a NUL. */
-typedef struct {
-    const char *path, *start, *end;
-    char newline; /* '\r' only for a file that has no '\n' */
-    GBytes *bytes;
-    bool mapped;
-} fl_text;
-
-/* A name that ends in .gz is unpacked. `encoding` is an iconv name, or NULL for UTF-8. */
-fl_status fl_read_text(fl_context *ctx, const char *path, const char *encoding, fl_text *out);
-void fl_text_clear(fl_text *text);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_text, fl_text_clear)
-
-/* Text that is already in memory. */
-fl_text fl_text_over(const char *path, const char *start, size_t size);
-
-/* Where the line that begins at `at` ends, past its newline. */
-const char *fl_line_end(const fl_text *text, const char *at);
-
-/* Lets go of the memory behind a stretch that has been read. It can still be read again. */
-void fl_text_release(const fl_text *text, const char *from, const char *to);
-
-/* Has `writer` fill a new file beside `path`, which takes its place only once it is whole. */
+/* Has `writer` make a new file, which takes the place of `path` only once it is whole. */
 typedef fl_status fl_writer(fl_context *ctx, const char *path, const void *data);
 fl_status fl_write_atomically(fl_context *ctx, const char *path, fl_writer *writer,
                               const void *data);
@@ -34,10 +12,3 @@ fl_status fl_write_bytes(fl_context *ctx, const char *path, const void *bytes, s
 
 /* Records errno's description. */
 fl_status fl_fail_on_file(fl_context *ctx, const char *path);
-
-/* Adds the files in and below `folder`, relative to it and sorted. Hidden names and the litter that
- * file servers leave are skipped. */
-fl_status fl_list_files(fl_context *ctx, const char *folder, GPtrArray *names);
-
-/* A column of hashes of the files' contents. */
-fl_status fl_hash_files(fl_context *ctx, const char *const *paths, size_t count, fl_matrix *out);

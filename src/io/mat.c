@@ -1,5 +1,6 @@
 /* MATLAB's .mat files, through matio. Real matrices of any numeric class, dense or sparse, and
  * lists of text are read; structures and the like are passed over. */
+#include <errno.h>
 #include <matio.h>
 #include <stdio.h>
 #include <string.h>
@@ -68,7 +69,7 @@ static fl_status read_dense(fl_context *ctx, const char *path, const matvar_t *v
     g_auto(fl_matrix) widened = {0};
     fl_matrix turned = fl_matrix_over(variable->data, columns_of(variable), variable->dims[0]);
     if (variable->data_type != MAT_T_DOUBLE) {
-        FL_TRY(fl_matrix_new(ctx, turned.rows, turned.cols, &widened));
+        FL_TRY(fl_matrix_to_fill(ctx, turned.rows, turned.cols, &widened));
         fl_widen(type, variable->data, turned.rows * turned.cols, widened.data);
         turned = widened;
     }
@@ -165,39 +166,44 @@ static matvar_t *cells_of(const fl_array *array) {
     return cells;
 }
 
-static fl_status write_variables(fl_context *ctx, const char *path, const GArray *arrays) {
-    g_autoptr(mat_t) file = Mat_CreateVer(path, NULL, MAT_FT_MAT5);
-    for (size_t k = 0; k < arrays->len; k++) {
-        const fl_array *array = &g_array_index(arrays, fl_array, k);
-        size_t shape[] = {array->numbers.rows, array->numbers.cols};
-        if (shape[0] * shape[1] * sizeof(double) > INT32_MAX)
-            return fl_fail(ctx, FL_INVALID,
-                           "%s is past the .mat format's limit of 2 GB an array; save it as .npz",
-                           array->name);
-        g_auto(fl_matrix) turned = {0};
-        FL_TRY(fl_transpose(ctx, &array->numbers, &turned));
-        g_autoptr(matvar_t) variable =
-            array->texts ? cells_of(array)
-                         : Mat_VarCreate(array->name, MAT_C_DOUBLE, MAT_T_DOUBLE, 2, shape,
-                                         turned.data, MAT_F_DONT_COPY_DATA);
-        if (!file || !variable || Mat_VarWrite(file, variable, MAT_COMPRESSION_NONE) != 0)
-            return fl_fail(ctx, FL_SYSTEM, "%s: cannot write %s", path, array->name);
-    }
-    return FL_OK;
+/* matio does not notice a failed write, but the system's complaint is still in errno. */
+static fl_status check_writing(fl_context *ctx, const char *path) {
+    bool failed = errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO;
+    return failed ? fl_fail_on_file(ctx, path) : FL_OK;
 }
 
-/* matio does not notice a full disk, so the file is read back before it counts as written. */
-static fl_status write_and_verify(fl_context *ctx, const char *path, const void *data) {
+static fl_status write_variable(fl_context *ctx, const char *path, mat_t *file,
+                                const fl_array *array) {
+    size_t shape[] = {array->numbers.rows, array->numbers.cols};
+    if (shape[0] * shape[1] * sizeof(double) > INT32_MAX)
+        return fl_fail(ctx, FL_INVALID,
+                       "%s is past the .mat format's limit of 2 GB an array; save it as .npz",
+                       array->name);
+    g_auto(fl_matrix) turned = {0};
+    FL_TRY(fl_transpose(ctx, &array->numbers, &turned));
+    g_autoptr(matvar_t) variable = array->texts
+                                       ? cells_of(array)
+                                       : Mat_VarCreate(array->name, MAT_C_DOUBLE, MAT_T_DOUBLE, 2,
+                                                       shape, turned.data, MAT_F_DONT_COPY_DATA);
+    errno = 0;
+    if (!variable || Mat_VarWrite(file, variable, MAT_COMPRESSION_NONE) != 0)
+        return fl_fail(ctx, FL_SYSTEM, "%s: cannot write %s", path, array->name);
+    return check_writing(ctx, path);
+}
+
+static fl_status write_variables(fl_context *ctx, const char *path, const void *data) {
     const GArray *arrays = data;
     Mat_LogInitFunc("facelab", note_complaint);
-    FL_TRY(write_variables(ctx, path, arrays));
-    fl_context trial = {0};
-    g_autoptr(GArray) back = fl_arrays_new(true);
-    if (fl_read_mat(&trial, path, back) != FL_OK || back->len != arrays->len)
-        return fl_fail(ctx, FL_SYSTEM, "%s could not be written whole; is the disk full?", path);
-    return FL_OK;
+    g_autoptr(mat_t) file = Mat_CreateVer(path, NULL, MAT_FT_MAT5);
+    if (!file)
+        return fl_fail_on_file(ctx, path);
+    for (size_t k = 0; k < arrays->len; k++)
+        FL_TRY(write_variable(ctx, path, file, &g_array_index(arrays, fl_array, k)));
+    Mat_Close(g_steal_pointer(&file));
+    FL_TRY(check_writing(ctx, path));
+    return is_whole(path) ? FL_OK : fl_fail(ctx, FL_SYSTEM, "%s could not be written whole", path);
 }
 
 fl_status fl_write_mat(fl_context *ctx, const char *path, const GArray *arrays) {
-    return fl_write_atomically(ctx, path, write_and_verify, arrays);
+    return fl_write_atomically(ctx, path, write_variables, arrays);
 }

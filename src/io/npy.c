@@ -8,7 +8,7 @@
 
 #include "io/array.h"
 
-enum { MOST_HEADER = 65536, RUN_BYTES = 1 << 22 };
+enum { MOST_HEADER = 65536, RUN_BYTES = 1 << 26 };
 
 typedef struct {
     fl_number_type type;
@@ -98,11 +98,11 @@ static fl_status read_numbers(fl_context *ctx, const fl_npy_input *input, const 
                               fl_matrix *out) {
     FL_POOL(pool, ctx);
     bool direct = l->type.kind == 'f' && l->type.size == sizeof(double) && !l->type.swapped;
-    size_t count = l->rows * l->cols, run = RUN_BYTES / (direct ? 8 : 64);
+    size_t count = l->rows * l->cols, run = RUN_BYTES / (direct ? 8 : 1024);
     char *stored = FL_NEW(&pool, char, direct ? 0 : run * l->type.size);
     FL_TRY(fl_reserve(ctx, 8.0 * (double)count, input->path, "keep fewer rows or columns"));
-    FL_TRY(fl_matrix_new(ctx, l->by_columns ? l->cols : l->rows, l->by_columns ? l->rows : l->cols,
-                         out));
+    FL_TRY(fl_matrix_to_fill(ctx, l->by_columns ? l->cols : l->rows,
+                             l->by_columns ? l->rows : l->cols, out));
     for (size_t first = 0; first < count && fl_proceed(ctx, first, count); first += run) {
         size_t size = MIN(run, count - first);
         FL_TRY(input->read(ctx, input->source, direct ? (void *)(out->data + first) : stored,
@@ -141,7 +141,7 @@ typedef struct {
 
 /* A large read is mostly page faults and copying, which threads can share. */
 static fl_status read_from_file(fl_context *ctx, void *source, void *buffer, size_t size) {
-    enum { PART = RUN_BYTES / 2 };
+    enum { PART = 1 << 20 };
     open_file *file = source;
 #pragma omp parallel for if (size > PART)
     for (size_t at = 0; at < size; at += PART)

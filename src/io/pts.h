@@ -2,7 +2,7 @@
 #pragma once
 
 #include "face/landmarks.h"
-#include "io/file.h"
+#include "io/text.h"
 
 fl_status fl_parse_pts(fl_context *ctx, const fl_text *text, double *shape);
 

@@ -1,7 +1,7 @@
 /* Tables read from text. Which column plays which role is for the caller to say. */
 #pragma once
 
-#include "io/file.h"
+#include "io/text.h"
 
 typedef struct {
     char *name;            /* NULL if the file gives none */

@@ -118,6 +118,20 @@ static workbench workbench_new(fl_pool *pool, const fl_gram *gram, size_t variab
                        FL_NEW(pool, double, gram->values.rows)};
 }
 
+/* Solves problems `first` up to `last`, each from the one before. */
+static void solve_chain(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family,
+                        size_t first, size_t last, const fl_matrix *weights, double *offsets,
+                        atomic_bool *stuck) {
+    FL_POOL(pool, ctx);
+    workbench w = workbench_new(&pool, gram, family->most_variables);
+    for (size_t k = first; k < last && !*stuck && fl_proceed(ctx, k, family->count); k++) {
+        bool converged = true;
+        solve_one(ctx, &w, family, k, fl_row(weights, k), &offsets[k], &converged);
+        if (!converged)
+            *stuck = true;
+    }
+}
+
 fl_status fl_solve_family(fl_context *ctx, const fl_gram *gram, const fl_svm_family *family,
                           fl_matrix *weights, double *offsets, bool *solved) {
     fl_matrix_clear(weights);
@@ -125,18 +139,13 @@ fl_status fl_solve_family(fl_context *ctx, const fl_gram *gram, const fl_svm_fam
     /* Chains of warm starts do not depend on the thread count, so neither does the result. */
     size_t chain = family->similar ? CLAMP(family->count / 8, 1, 8) : 1;
     atomic_bool stuck = false;
-#pragma omp parallel for schedule(dynamic) if (family->count > 1)
-    for (size_t first = 0; first < family->count; first += chain) {
-        FL_POOL(pool, ctx);
-        workbench w = workbench_new(&pool, gram, family->most_variables);
-        for (size_t k = first;
-             k < MIN(first + chain, family->count) && !stuck && fl_proceed(ctx, k, family->count);
-             k++) {
-            bool converged = true;
-            solve_one(ctx, &w, family, k, fl_row(weights, k), &offsets[k], &converged);
-            if (!converged)
-                stuck = true;
-        }
+    if (family->count == 1) { /* its solver gets the threads */
+        solve_chain(ctx, gram, family, 0, 1, weights, offsets, &stuck);
+    } else {
+#pragma omp parallel for schedule(dynamic)
+        for (size_t first = 0; first < family->count; first += chain)
+            solve_chain(ctx, gram, family, first, MIN(first + chain, family->count), weights,
+                        offsets, &stuck);
     }
     *solved = !stuck;
     return fl_check(ctx);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "base/classes.h"
 #include "base/random.h"
-#include "base/sort.h"
 
 static uint32_t root_of(uint32_t *parent, uint32_t i) {
     while (parent[i] != i)

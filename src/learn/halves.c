@@ -2,8 +2,8 @@
  * matched column. Each half then takes the same count from each cell of its own side. */
 #include <math.h>
 
+#include "base/classes.h"
 #include "base/random.h"
-#include "base/sort.h"
 #include "learn/folds.h"
 
 typedef struct {

@@ -6,17 +6,16 @@
  * One factorisation serves every problem of a family, and K itself is never inverted. */
 #pragma once
 
-#include "linalg/gram.h"
+#include "learn/train.h"
 
 typedef struct {
-    fl_matrix factors;
+    fl_block factors;
     int *pivots; /* NULL if the kernel matrix is factored */
 } fl_manifold;
 
-/* Overwrites the double-precision `gram` with the deformed one. Time O(n^3), or O(n m^2) for a
- * factor. */
-fl_status fl_deform(fl_pool *pool, const fl_matrix *graph, double rho, fl_gram *gram,
-                    fl_manifold *out);
+/* Overwrites `gram` with the deformed one: a factor, which must be in double precision, in time
+ * O(n m^2); or the labelled rows of a full matrix, in time O(n^3). */
+fl_status fl_deform(fl_pool *pool, const fl_training *job, fl_gram *gram, fl_manifold *out);
 
 /* Turns weights for the deformed kernel into weights for the original. */
 fl_status fl_restore_weights(fl_context *ctx, const fl_manifold *manifold,

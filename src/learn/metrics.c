@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/classes.h"
 #include "base/inversions.h"
 #include "base/random.h"
 
@@ -217,15 +218,4 @@ fl_status fl_bootstrap_difference(fl_context *ctx, const char *name, const fl_ou
         differences->data[draw] = first - second;
     }
     return fl_check(ctx);
-}
-
-fl_status fl_tabulate(fl_context *ctx, const double *down, const double *across,
-                      const double *weights, size_t n, size_t rows, size_t cols, fl_matrix *out) {
-    FL_TRY(fl_matrix_new(ctx, rows, cols, out));
-    for (size_t i = 0; i < n; i++) {
-        double a = down[i], b = across ? across[i] : 1;
-        if (a >= 1 && a <= (double)rows && b >= 1 && b <= (double)cols)
-            fl_row(out, (size_t)a - 1)[(size_t)b - 1] += weights ? weights[i] : 1;
-    }
-    return FL_OK;
 }

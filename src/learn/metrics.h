@@ -23,8 +23,3 @@ fl_status fl_roc(fl_context *ctx, const fl_outcomes *outcomes, fl_matrix *curve)
 fl_status fl_bootstrap_difference(fl_context *ctx, const char *name, const fl_outcomes *a,
                                   const fl_outcomes *b, const double *groups, size_t draws,
                                   fl_matrix *differences);
-
-/* out[a][b] = the sum of `weights` (1 if NULL) where the two keys, which count from 1, are a and b.
- */
-fl_status fl_tabulate(fl_context *ctx, const double *down, const double *across,
-                      const double *weights, size_t n, size_t rows, size_t cols, fl_matrix *out);

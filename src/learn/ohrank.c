@@ -5,7 +5,7 @@
  * textbook |l - k| gives class k no weight, so the lowest class would never be predicted. */
 #include <math.h>
 
-#include "base/sort.h"
+#include "base/classes.h"
 #include "learn/manifold.h"
 #include "learn/problem.h"
 #include "learn/train.h"
@@ -55,7 +55,7 @@ static fl_status attempt(fl_context *ctx, const fl_training *job, fl_gram *gram,
     double *offsets = FL_NEW(&pool, double, r.levels.count);
     FL_TRY(fl_check(ctx));
     if (job->rho > 0)
-        FL_TRY(fl_deform(&pool, job->graph, job->rho, gram, &manifold));
+        FL_TRY(fl_deform(&pool, job, gram, &manifold));
     fl_svm_family family = {r.levels.count - 1, job->x->rows, pose_threshold, &r, .similar = true};
     FL_TRY(fl_solve_family(ctx, gram, &family, &weights, offsets, solved));
     if (job->rho > 0)
@@ -65,10 +65,15 @@ static fl_status attempt(fl_context *ctx, const fl_training *job, fl_gram *gram,
     return fl_gram_expansion(ctx, gram, &weights, offsets, &out->expansion);
 }
 
-fl_status fl_train_ohrank(fl_context *ctx, const fl_training *job, fl_learned *out) {
+fl_status fl_reserve_ohrank(fl_context *ctx, const fl_training *job) {
+    if (job->rho == 0 || job->gram.landmarks > 0 || job->gram.kernel.type == FL_LINEAR)
+        return FL_OK;
     double n = (double)job->x->rows;
-    if (job->rho > 0 && job->gram.landmarks == 0 && job->gram.kernel.type != FL_LINEAR)
-        FL_TRY(fl_reserve(ctx, 16 * n * n, "semi-supervised OHRank",
-                          "set nystrom = 2000 to approximate it"));
+    return fl_reserve(ctx, (fl_machine_suits_single(job) ? 8 : 16) * n * n,
+                      "semi-supervised OHRank", "set nystrom = 2000 to approximate it");
+}
+
+fl_status fl_train_ohrank(fl_context *ctx, const fl_training *job, fl_learned *out) {
+    FL_TRY(fl_reserve_ohrank(ctx, job));
     return fl_train_machine(ctx, job, attempt, out);
 }

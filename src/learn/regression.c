@@ -2,7 +2,7 @@
  * unpenalised intercept. */
 #include <math.h>
 
-#include "base/sort.h"
+#include "base/classes.h"
 #include "learn/problem.h"
 #include "learn/train.h"
 #include "linalg/ridge.h"

@@ -1,5 +1,5 @@
 /* The C-SVC classifier, one class against one, with Platt's probabilities. */
-#include "base/sort.h"
+#include "base/classes.h"
 #include "learn/probability.h"
 #include "learn/problem.h"
 #include "learn/train.h"

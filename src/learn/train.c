@@ -20,11 +20,17 @@ fl_status fl_train_with(fl_context *ctx, const fl_training *job, fl_gram_options
     return attempt(ctx, job, &gram, out, &solved);
 }
 
-/* Decision values lose about 1e-6 C to single precision. */
+/* Decision values lose about 1e-6 C to single precision, also on a kernel deformed by a modest rho.
+ */
+bool fl_machine_suits_single(const fl_training *job) {
+    bool deformable = job->rho <= 1 && job->gram.landmarks == 0 && job->x->rows > 1000;
+    return job->cost <= 100 && (job->rho == 0 || deformable);
+}
+
 fl_status fl_train_machine(fl_context *ctx, const fl_training *job, fl_attempt *attempt,
                            fl_learned *out) {
     fl_gram_options quick = job->gram, sure = job->gram;
-    quick.single = job->cost <= 100 && job->rho == 0;
+    quick.single = fl_machine_suits_single(job);
     sure.factored = true;
     return fl_train_with(ctx, job, quick, sure, attempt, out);
 }

@@ -39,12 +39,18 @@ fl_learner fl_train_svm;
 
 fl_learner fl_train_svr, fl_train_ridge;
 
+/* Refuses an OHRank job that would not fit in memory. It needs no graph, so it can come before one
+ * is built. */
+fl_status fl_reserve_ohrank(fl_context *ctx, const fl_training *job);
+
 /* Runs `attempt` on the job's kernel matrix and, if it leaves `solved` false, again on one that is
  * slower to build and sure to work. */
 typedef fl_status fl_attempt(fl_context *ctx, const fl_training *job, fl_gram *gram,
                              fl_learned *out, bool *solved);
 fl_status fl_train_with(fl_context *ctx, const fl_training *job, fl_gram_options first,
                         fl_gram_options second, fl_attempt *attempt, fl_learned *out);
+
+bool fl_machine_suits_single(const fl_training *job);
 
 /* The same with the two matrices that suit an SVM. */
 fl_status fl_train_machine(fl_context *ctx, const fl_training *job, fl_attempt *attempt,

@@ -79,8 +79,50 @@ FL_VECTORISED double fl_block_dot_row(fl_block block, size_t i, const double *ot
     return sum;
 }
 
+void fl_block_mix_rows(fl_block to, size_t i, double scale, fl_block from, size_t j) {
+    if (to.single)
+        cblas_saxpy((int)to.cols, (float)scale, fl_block_row(from, j), 1, fl_block_row(to, i), 1);
+    else
+        fl_block_add_row(from, j, scale, fl_block_row(to, i));
+}
+
+void fl_block_widen(fl_block block, const fl_matrix *out) {
+    for (size_t i = 0; i < out->rows; i++) {
+        memset(fl_row(out, i), 0, out->cols * sizeof(double));
+        fl_block_add_row(block, i, 1, fl_row(out, i));
+    }
+}
+
 double fl_dot(const double *a, const double *b, size_t n) {
     return cblas_ddot((int)n, a, 1, b, 1);
+}
+
+FL_VECTORISED double fl_squared_distance(const double *a, const double *b, size_t n) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+    for (size_t j = 0; j < n; j++)
+        sum += (a[j] - b[j]) * (a[j] - b[j]);
+    return sum;
+}
+
+void fl_centre_rows(const fl_matrix *matrix) {
+    for (size_t i = 0; i < matrix->rows; i++) {
+        double *row = fl_row(matrix, i), sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (size_t j = 0; j < matrix->cols; j++)
+            sum += row[j];
+        double mean = sum / (double)matrix->cols;
+#pragma omp simd
+        for (size_t j = 0; j < matrix->cols; j++)
+            row[j] -= mean;
+    }
+}
+
+/* OpenBLAS takes a team of one for no team at all, and would start threads for each call. The
+ * setting ends with the region. */
+static void keep_to_this_thread(void) {
+    if (omp_get_level() > 0)
+        omp_set_num_threads(1);
 }
 
 static enum CBLAS_TRANSPOSE reading(fl_block block) {
@@ -105,6 +147,7 @@ static void row_times(double alpha, fl_block a, fl_block b, double beta, fl_bloc
 
 void fl_gemm(double alpha, fl_block a, fl_block b, double beta, fl_block c) {
     int m = (int)c.rows, n = (int)c.cols, k = (int)(a.transposed ? a.rows : a.cols);
+    keep_to_this_thread();
     if (m == 1 && k > 0)
         row_times(alpha, a, b, beta, c);
     else if (c.single)
@@ -117,6 +160,7 @@ void fl_gemm(double alpha, fl_block a, fl_block b, double beta, fl_block c) {
 
 void fl_syrk(fl_block a, double beta, fl_block c) {
     int n = (int)c.rows, k = (int)(a.transposed ? a.rows : a.cols);
+    keep_to_this_thread();
     if (c.single)
         cblas_ssyrk(CblasRowMajor, CblasLower, reading(a), n, k, 1, a.data, lead(a), (float)beta,
                     c.data, lead(c));
@@ -136,7 +180,8 @@ fl_status fl_multiply(fl_context *ctx, double alpha, fl_block a, fl_block b, dou
     FL_TRY(fl_check(ctx));
     double inner = (double)(a.transposed ? a.rows : a.cols);
     double work = (double)c.rows * (double)c.cols * inner;
-    size_t down = 1, across = 1, threads = work > 1e5 ? (size_t)omp_get_max_threads() : 1;
+    size_t down = 1, across = 1,
+           threads = fl_worth_threads((size_t)(work / 5)) ? (size_t)omp_get_max_threads() : 1;
     while (down * across < threads || work / (double)(down * across) > TILE_WORK) {
         if (c.rows / down > c.cols / across)
             down *= 2;
@@ -164,10 +209,7 @@ fl_status fl_product(fl_context *ctx, const fl_matrix *left, fl_block right, con
         return fl_multiply(ctx, 1, a, right, 0, fl_block_of(out));
     fl_block c = fl_block_new(&pool, out->rows, out->cols, true);
     FL_TRY(fl_multiply(ctx, 1, a, right, 0, c));
-    for (size_t i = 0; i < out->rows; i++) {
-        memset(fl_row(out, i), 0, out->cols * sizeof(double));
-        fl_block_add_row(c, i, 1, fl_row(out, i));
-    }
+    fl_block_widen(c, out);
     return FL_OK;
 }
 
@@ -194,7 +236,7 @@ fl_status fl_cross_product(fl_context *ctx, fl_block z, const double *weights,
            run = (size_t)CLAMP(3 * TILE_WORK / (double)(d * d + 1), 16, d > 512 ? 1024 : 256);
     for (size_t i = 0; i < d; i++)
         memset(fl_row(out, i), 0, d * sizeof(double));
-#pragma omp parallel if (z.rows > run)
+#pragma omp parallel if (z.rows > run && fl_worth_threads(z.rows * d))
     {
         FL_POOL(pool, ctx);
         fl_block sum = fl_block_new(&pool, d, d, false),

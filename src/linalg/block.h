@@ -46,7 +46,17 @@ void fl_block_add_row(fl_block block, size_t i, double scale, double *sum);
 
 double fl_block_dot_row(fl_block block, size_t i, const double *other);
 
+/* Row i of `to` += scale x row j of `from`, which has the same precision. */
+void fl_block_mix_rows(fl_block to, size_t i, double scale, fl_block from, size_t j);
+
+/* Copies a single-precision block. */
+void fl_block_widen(fl_block block, const fl_matrix *out);
+
 double fl_dot(const double *a, const double *b, size_t n);
+double fl_squared_distance(const double *a, const double *b, size_t n);
+
+/* Takes its own mean from each row, which multiplies it by H = I - 11'/n. */
+void fl_centre_rows(const fl_matrix *matrix);
 
 /* c = alpha a b + beta c in one BLAS call, for blocks of one precision. */
 void fl_gemm(double alpha, fl_block a, fl_block b, double beta, fl_block c);

@@ -196,24 +196,67 @@ static fl_status iterate(lanczos *l, size_t wanted, double *values, fl_matrix *c
     return ritz_pairs(l, wanted, values, coordinates);
 }
 
-fl_status fl_leading_eigen(fl_context *ctx, const fl_eigenproblem *problem, size_t wanted,
-                           fl_matrix *values, fl_matrix *vectors) {
+static fl_status by_lanczos(fl_context *ctx, const fl_eigenproblem *problem, fl_matrix *values,
+                            fl_matrix *vectors) {
     size_t n = problem->order;
-    wanted = MIN(wanted, n);
     FL_POOL(pool, ctx);
     g_autoptr(GRand) random = fl_random_stream(ctx, 1);
     g_auto(fl_matrix) coordinates = {0};
     g_auto(lanczos) l = {.ctx = ctx, .problem = problem, .random = random, .pool = {.ctx = ctx}};
     l.next = fl_scratch(&pool, BLOCK, n);
     l.next_weighted = problem->metric ? fl_scratch(&pool, BLOCK, n) : l.next;
-    FL_TRY(fl_matrix_new(ctx, wanted, 1, values));
-    FL_TRY(make_room(&l, MIN(n, 7 * wanted + 10 * (size_t)BLOCK)));
-    FL_TRY(iterate(&l, wanted, values->data, &coordinates));
-
-    while (coordinates.rows > 0 &&
-           !(values->data[coordinates.rows - 1] > 10 * problem->precision * values->data[0]))
-        coordinates.rows--;
-    values->rows = coordinates.rows;
+    FL_TRY(make_room(&l, MIN(n, 7 * values->rows + 10 * (size_t)BLOCK)));
+    FL_TRY(iterate(&l, values->rows, values->data, &coordinates));
     FL_TRY(fl_matrix_new(ctx, coordinates.rows, n, vectors));
     return fl_product(ctx, &coordinates, top_rows(&l.basis, l.size), vectors);
+}
+
+/* With B = R'R, the eigenpairs (lambda, y) of R A R' give v = A R'y / lambda. */
+static fl_status with_metric(fl_context *ctx, const fl_eigenproblem *problem,
+                             const fl_matrix *metric, fl_matrix *values, fl_matrix *vectors) {
+    FL_POOL(pool, ctx);
+    fl_pivoted root;
+    FL_TRY(fl_pivoted_cholesky(&pool, metric, problem->precision, &root));
+    fl_matrix image = fl_scratch(&pool, root.rank, problem->order),
+              small = fl_scratch(&pool, root.rank, root.rank),
+              axes = fl_scratch(&pool, MIN(values->rows, root.rank), root.rank);
+    FL_TRY(fl_check(ctx));
+    FL_TRY(problem->apply(ctx, problem->data, &root.columns, &image));
+    FL_TRY(fl_product(ctx, &image, fl_turned(fl_block_of(&root.columns)), &small));
+    FL_TRY(fl_dense_eigen(ctx, &small, values->data, &axes));
+    for (size_t k = 0; k < axes.rows; k++)
+        fl_block_put(fl_block_of(&axes), k, fl_row(&axes, k), NULL, 1 / values->data[k]);
+    FL_TRY(fl_matrix_new(ctx, axes.rows, problem->order, vectors));
+    return fl_product(ctx, &axes, fl_block_of(&image), vectors);
+}
+
+/* Writes out A, or the metric if there is one. */
+static fl_status directly(fl_context *ctx, const fl_eigenproblem *problem, fl_matrix *values,
+                          fl_matrix *vectors) {
+    FL_POOL(pool, ctx);
+    size_t n = problem->order;
+    fl_matrix identity = fl_scratch(&pool, n, n), whole = fl_scratch(&pool, n, n);
+    FL_TRY(fl_check(ctx));
+    for (size_t i = 0; i < n; i++)
+        fl_row(&identity, i)[i] = 1;
+    FL_TRY((problem->metric ? problem->metric : problem->apply)(ctx, problem->data, &identity,
+                                                                &whole));
+    if (problem->metric)
+        return with_metric(ctx, problem, &whole, values, vectors);
+    FL_TRY(fl_matrix_new(ctx, values->rows, n, vectors));
+    return fl_dense_eigen(ctx, &whole, values->data, vectors);
+}
+
+fl_status fl_leading_eigen(fl_context *ctx, const fl_eigenproblem *problem, size_t wanted,
+                           fl_matrix *values, fl_matrix *vectors) {
+    size_t n = problem->order;
+    FL_TRY(fl_matrix_new(ctx, MIN(wanted, n), 1, values));
+    bool small =
+        n > 0 && n <= MIN(4 * (values->rows + BLOCK), 1000); /* the basis would span it all */
+    FL_TRY((small ? directly : by_lanczos)(ctx, problem, values, vectors));
+    while (vectors->rows > 0 &&
+           !(values->data[vectors->rows - 1] > 10 * problem->precision * values->data[0]))
+        vectors->rows--;
+    values->rows = vectors->rows;
+    return FL_OK;
 }

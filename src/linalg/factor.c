@@ -3,23 +3,20 @@
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <math.h>
 #include <string.h>
 
-enum { PANEL = 192, STRIP = 256 };
+enum { PANEL = 192, STRIP = 256, PIVOT_PANEL = 64 };
 
 /* Below a finished panel: solve for its columns, then take their products from what is left. */
 static void eliminate_below(fl_context *ctx, fl_block a, size_t first, size_t width) {
     size_t next = first + width;
-    const double *corner = fl_block_part(a, first, width, first, width).data;
 #pragma omp parallel
     {
 #pragma omp for schedule(dynamic)
-        for (size_t top = next; top < a.rows; top += STRIP) {
-            fl_block strip = fl_block_part(a, top, MIN(STRIP, a.rows - top), first, width);
-            cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit,
-                        (int)strip.rows, (int)width, 1, corner, (int)a.stride, strip.data,
-                        (int)a.stride);
-        }
+        for (size_t top = next; top < a.rows; top += STRIP)
+            fl_divide(fl_block_part(a, top, MIN(STRIP, a.rows - top), first, width),
+                      fl_turned(fl_block_part(a, first, width, first, width)), false);
 #pragma omp for schedule(dynamic)
         for (size_t left = next; left < a.rows; left += STRIP) {
             size_t cols = MIN(STRIP, a.rows - left), rows = a.rows - left;
@@ -50,50 +47,114 @@ void fl_cholesky_solve(const fl_matrix *factor, const fl_matrix *sides) {
                             factor->data, (int)factor->stride, sides->data, (int)sides->stride);
 }
 
+static void add_column(fl_pivoted *p, size_t pivot) {
+    size_t m = p->rest.rows;
+    double *column = fl_row(&p->columns, p->rank), scale = 1 / sqrt(p->residual[pivot]);
+    fl_block_add_row(p->rest, pivot, scale, column);
+    for (size_t r = p->rank - p->rank % PIVOT_PANEL; r < p->rank; r++)
+        fl_block_add_row(fl_block_of(&p->columns), r, -scale * fl_row(&p->columns, r)[pivot],
+                         column);
+    for (size_t i = 0; i < m; i++)
+        p->residual[i] -= column[i] * column[i];
+    p->residual[pivot] = 0;
+    p->pivots[p->rank++] = (uint32_t)pivot;
+}
+
+static size_t largest(const double *values, size_t n) {
+    size_t best = 0;
+    for (size_t i = 1; i < n; i++)
+        if (values[i] > values[best])
+            best = i;
+    return best;
+}
+
+fl_status fl_pivoted_cholesky(fl_pool *pool, const fl_matrix *a, double tolerance, fl_pivoted *p) {
+    fl_context *ctx = pool->ctx;
+    size_t m = a->rows;
+    *p = (fl_pivoted){fl_block_of(a), FL_NEW(pool, double, m), fl_scratch(pool, m, m),
+                      FL_NEW(pool, uint32_t, m), 0};
+    FL_TRY(fl_check(ctx));
+    for (size_t i = 0; i < m; i++)
+        p->residual[i] = fl_block_at(p->rest, i, i);
+    double floor = tolerance * p->residual[largest(p->residual, m)];
+    if (!isfinite(floor))
+        return fl_fail(ctx, FL_INVALID, "the kernel overflows; put fl.scale() first");
+    for (size_t pivot = largest(p->residual, m); p->residual[pivot] > floor;
+         pivot = largest(p->residual, m)) {
+        add_column(p, pivot);
+        if (p->rank % PIVOT_PANEL == 0) {
+            fl_block panel =
+                fl_block_rows(fl_block_of(&p->columns), p->rank - PIVOT_PANEL, PIVOT_PANEL);
+            FL_TRY(fl_multiply(ctx, -1, fl_turned(panel), panel, 1, p->rest));
+        }
+    }
+    p->columns.rows = p->rank;
+    return FL_OK;
+}
+
+void fl_divide(fl_block rows, fl_block triangle, bool unit_upper) {
+    enum CBLAS_UPLO half = unit_upper ? CblasUpper : CblasLower;
+    enum CBLAS_DIAG diagonal = unit_upper ? CblasUnit : CblasNonUnit;
+    enum CBLAS_TRANSPOSE turn = triangle.transposed ? CblasTrans : CblasNoTrans;
+    if (rows.single)
+        cblas_strsm(CblasRowMajor, CblasRight, half, turn, diagonal, (int)rows.rows, (int)rows.cols,
+                    1, triangle.data, (int)triangle.stride, rows.data, (int)rows.stride);
+    else
+        cblas_dtrsm(CblasRowMajor, CblasRight, half, turn, diagonal, (int)rows.rows, (int)rows.cols,
+                    1, triangle.data, (int)triangle.stride, rows.data, (int)rows.stride);
+}
+
 /* Brings some of LAPACK's columns, which are rows here, up to date with a factored panel. */
 static void update_strip(fl_block a, const int *pivots, size_t first, size_t width, size_t top,
                          size_t rows) {
-    size_t next = first + width;
+    int next = (int)(first + width), lead = (int)a.stride;
     fl_block head = fl_block_part(a, top, rows, first, width);
-    LAPACKE_dlaswp_work(LAPACK_COL_MAJOR, (int)rows, fl_block_row(a, top), (int)a.stride,
-                        (int)first + 1, (int)next, pivots, 1);
+    if (a.single)
+        LAPACKE_slaswp_work(LAPACK_COL_MAJOR, (int)rows, fl_block_row(a, top), lead, (int)first + 1,
+                            next, pivots, 1);
+    else
+        LAPACKE_dlaswp_work(LAPACK_COL_MAJOR, (int)rows, fl_block_row(a, top), lead, (int)first + 1,
+                            next, pivots, 1);
     if (top < first)
         return;
-    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, (int)width,
-                (int)rows, 1, fl_block_part(a, first, width, first, width).data, (int)a.stride,
-                head.data, (int)a.stride);
+    fl_divide(head, fl_block_part(a, first, width, first, width), true);
     fl_gemm(-1, head, fl_block_part(a, first, width, next, a.cols - next), 1,
             fl_block_part(a, top, rows, next, a.cols - next));
 }
 
-fl_status fl_lu(fl_context *ctx, const fl_matrix *a, int *pivots) {
-    size_t n = a->rows;
-    for (size_t first = 0; first < n && fl_proceed(ctx, first, n); first += PANEL) {
-        size_t width = MIN(PANEL, n - first);
-        if (LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, (int)(n - first), (int)width,
-                                fl_row(a, first) + first, (int)a->stride, pivots + first) != 0)
+static bool factor_panel(fl_block panel, int *pivots) {
+    int length = (int)panel.cols, width = (int)panel.rows, lead = (int)panel.stride;
+    return (panel.single
+                ? LAPACKE_sgetrf_work(LAPACK_COL_MAJOR, length, width, panel.data, lead, pivots)
+                : LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, length, width, panel.data, lead, pivots)) ==
+           0;
+}
+
+fl_status fl_lu(fl_context *ctx, fl_block a, int *pivots) {
+    size_t n = a.rows, side = a.single ? 2 * PANEL : PANEL;
+    for (size_t first = 0; first < n && fl_proceed(ctx, first, n); first += side) {
+        size_t width = MIN(side, n - first);
+        if (!factor_panel(fl_block_part(a, first, width, first, n - first), pivots + first))
             return fl_fail(ctx, FL_INVALID, "the system of equations is singular");
         for (size_t i = first; i < first + width; i++)
             pivots[i] += (int)first;
 #pragma omp parallel for schedule(dynamic)
-        for (size_t top = 0; top < n; top += PANEL)
+        for (size_t top = 0; top < n; top += side)
             if (top != first && fl_check(ctx) == FL_OK)
-                update_strip(fl_block_of(a), pivots, first, width, top, MIN(PANEL, n - top));
+                update_strip(a, pivots, first, width, top, MIN(side, n - top));
     }
     return fl_check(ctx);
 }
 
-fl_status fl_lu_solve(fl_context *ctx, const fl_matrix *factors, const int *pivots, bool transposed,
-                      const fl_matrix *sides) {
-    size_t n = factors->rows, run = (size_t)CLAMP(3e9 / (double)(n * n), 16, STRIP);
-#pragma omp parallel for schedule(dynamic)
-    for (size_t first = 0; first < sides->rows; first += run)
-        if (fl_proceed(ctx, first, sides->rows))
-            LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, transposed ? 'N' : 'T', (int)n,
-                                (int)MIN(run, sides->rows - first), factors->data,
-                                (int)factors->stride, pivots, fl_row(sides, first),
-                                (int)sides->stride);
-    return fl_check(ctx);
+void fl_lu_solve(fl_block factors, const int *pivots, fl_block sides) {
+    char turn = factors.transposed ? 'N' : 'T';
+    int n = (int)factors.rows, count = (int)sides.rows;
+    if (factors.single)
+        LAPACKE_sgetrs_work(LAPACK_COL_MAJOR, turn, n, count, factors.data, (int)factors.stride,
+                            pivots, sides.data, (int)sides.stride);
+    else
+        LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, turn, n, count, factors.data, (int)factors.stride,
+                            pivots, sides.data, (int)sides.stride);
 }
 
 fl_status fl_dense_eigen(fl_context *ctx, const fl_matrix *a, double *values,

@@ -70,17 +70,6 @@ void fl_gram_clear(fl_gram *gram) {
     *gram = (fl_gram){0};
 }
 
-void fl_centre_rows(const fl_matrix *matrix) {
-    for (size_t i = 0; i < matrix->rows; i++) {
-        double *row = fl_row(matrix, i), sum = 0;
-#pragma omp simd reduction(+ : sum)
-        for (size_t j = 0; j < matrix->cols; j++)
-            sum += row[j];
-        for (size_t j = 0; j < matrix->cols; j++)
-            row[j] -= sum / (double)matrix->cols;
-    }
-}
-
 fl_status fl_gram_weights(fl_context *ctx, const fl_gram *gram, const fl_matrix *duals,
                           const fl_matrix *weights) {
     if (!gram->factored) {
@@ -170,10 +159,4 @@ fl_status fl_gram_expansion(fl_context *ctx, const fl_gram *gram, const fl_matri
     for (size_t c = 0; c < weights->rows; c++)
         out->offset.data[c] -= fl_dot(fl_row(&out->weights, c), gram->centre, gram->x->cols);
     return FL_OK;
-}
-
-void fl_expansion_clear(fl_expansion *model) {
-    fl_matrix_clear(&model->basis);
-    fl_matrix_clear(&model->weights);
-    fl_matrix_clear(&model->offset);
 }

@@ -6,7 +6,7 @@
  * through the products below, so each serves every kernel and both forms. */
 #pragma once
 
-#include "linalg/kernel.h"
+#include "linalg/expansion.h"
 
 typedef struct {
     fl_kernel kernel;
@@ -50,9 +50,3 @@ fl_status fl_gram_product(fl_context *ctx, const fl_gram *gram, const fl_matrix 
  * are left out of it. */
 fl_status fl_gram_expansion(fl_context *ctx, const fl_gram *gram, const fl_matrix *weights,
                             const double *offset, fl_expansion *out);
-
-void fl_expansion_clear(fl_expansion *model);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_expansion, fl_expansion_clear)
-
-/* Takes its own mean from each row, which multiplies it by H = I - 11'/n. */
-void fl_centre_rows(const fl_matrix *matrix);

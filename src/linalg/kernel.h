@@ -1,4 +1,4 @@
-/* Kernels, and the models that are sums of them. */
+/* Kernels, computed in tiles. */
 #pragma once
 
 #include "linalg/block.h"
@@ -30,27 +30,20 @@ fl_points fl_points_fill(fl_points room, const fl_kernel *kernel, const fl_matri
                          const double *centre);
 fl_points fl_points_part(fl_points points, size_t first, size_t count);
 
+/* The side of a square tile: as large as suits BLAS, while a tile takes a tenth of a second. */
+size_t fl_tile_side(fl_block rows);
+
+/* Tile `number` of the bands (bands + 1) / 2 on and below the diagonal of a matrix of order n.
+ * Those on the diagonal, which are cheaper, come last. */
+typedef struct {
+    size_t down, across; /* its bands */
+    size_t top, rows, left, cols;
+} fl_tile;
+fl_tile fl_lower_tile(size_t n, size_t bands, size_t number);
+
 /* out[i][j] = k(a_i, b_j), on the calling thread. */
 void fl_kernel_tile(const fl_kernel *kernel, fl_points a, fl_points b, fl_block out);
 
 /* The whole symmetric matrix, on every thread. Time O(n^2 d / 2). */
 fl_status fl_kernel_matrix(fl_context *ctx, const fl_kernel *kernel, fl_points points,
                            fl_block out);
-
-/* What every projection and learner fits:
- *
- *     f_c(x) = sum_j weights[c][j] k(x, basis_j) + offset[c]
- *
- * With a linear kernel there is no basis, and f_c(x) = weights[c].x + offset[c]. */
-typedef struct {
-    fl_kernel kernel;
-    bool single; /* whether single precision is enough to apply it */
-    fl_matrix basis, weights, offset;
-} fl_expansion;
-
-/* One row of f for each row of x. Works in tiles, so its scratch does not grow with x. */
-fl_status fl_expand(fl_context *ctx, const fl_expansion *model, const fl_matrix *x, fl_matrix *out);
-
-/* The same sums, without the offset, into a block of the weights' precision. */
-fl_status fl_kernel_sums(fl_context *ctx, const fl_kernel *kernel, const fl_matrix *basis,
-                         fl_block weights, const fl_matrix *x, fl_block out);

@@ -6,74 +6,23 @@
 #include <string.h>
 
 #include "base/random.h"
-
-enum { PANEL = 64 };
-
-/* Cholesky with the largest pivot first. Row r of `columns` is the r-th column of the factor. */
-typedef struct {
-    fl_block kernel; /* less the products of all finished panels */
-    fl_matrix columns;
-    double *residual; /* the diagonal that is still unexplained */
-    uint32_t *pivots;
-    size_t rank;
-} pivoted;
-
-static void add_column(pivoted *p, size_t pivot) {
-    size_t m = p->kernel.rows;
-    double *column = fl_row(&p->columns, p->rank), scale = 1 / sqrt(p->residual[pivot]);
-    fl_block_add_row(p->kernel, pivot, scale, column);
-    for (size_t r = p->rank - p->rank % PANEL; r < p->rank; r++)
-        fl_block_add_row(fl_block_of(&p->columns), r, -scale * fl_row(&p->columns, r)[pivot],
-                         column);
-    for (size_t i = 0; i < m; i++)
-        p->residual[i] -= column[i] * column[i];
-    p->residual[pivot] = 0;
-    p->pivots[p->rank++] = (uint32_t)pivot;
-}
-
-static size_t largest(const double *values, size_t n) {
-    size_t best = 0;
-    for (size_t i = 1; i < n; i++)
-        if (values[i] > values[best])
-            best = i;
-    return best;
-}
-
-static fl_status factor_with_pivots(fl_context *ctx, pivoted *p, double tolerance) {
-    size_t m = p->kernel.rows;
-    for (size_t i = 0; i < m; i++)
-        p->residual[i] = fl_block_at(p->kernel, i, i);
-    double floor = tolerance * p->residual[largest(p->residual, m)];
-    if (!isfinite(floor))
-        return fl_fail(ctx, FL_INVALID, "the kernel overflows; put fl.scale() first");
-    for (size_t pivot = largest(p->residual, m); p->residual[pivot] > floor;
-         pivot = largest(p->residual, m)) {
-        add_column(p, pivot);
-        if (p->rank % PANEL == 0) {
-            fl_block panel = fl_block_rows(fl_block_of(&p->columns), p->rank - PANEL, PANEL);
-            FL_TRY(fl_multiply(ctx, -1, fl_turned(panel), panel, 1, p->kernel));
-        }
-    }
-    return FL_OK;
-}
+#include "linalg/factor.h"
 
 /* Sets the landmarks, and the whitening L^-1. */
 static fl_status choose_landmarks(fl_context *ctx, size_t m, bool single, fl_gram *gram) {
     FL_POOL(pool, ctx);
     uint32_t *order = FL_NEW(&pool, uint32_t, gram->x->rows);
     fl_points points = fl_points_new(&pool, m, gram->x->cols, false);
-    pivoted p = {.kernel = fl_block_new(&pool, m, m, false),
-                 .columns = fl_scratch(&pool, m, m),
-                 .residual = FL_NEW(&pool, double, m),
-                 .pivots = FL_NEW(&pool, uint32_t, m)};
+    fl_matrix kernel = fl_scratch(&pool, m, m);
+    fl_pivoted p;
     FL_TRY(fl_check(ctx));
     g_autoptr(GRand) random = fl_random_stream(ctx, 0);
     fl_shuffle(random, order, gram->x->rows);
     fl_matrix sample = fl_view_rows(&pool, gram->x, order, m);
     FL_TRY(fl_check(ctx));
     fl_points_fill(points, &gram->kernel, &sample, gram->centre);
-    FL_TRY(fl_kernel_matrix(ctx, &gram->kernel, points, p.kernel));
-    FL_TRY(factor_with_pivots(ctx, &p, single ? 1e-5 : 1e-13));
+    FL_TRY(fl_kernel_matrix(ctx, &gram->kernel, points, fl_block_of(&kernel)));
+    FL_TRY(fl_pivoted_cholesky(&pool, &kernel, single ? 1e-5 : 1e-13, &p));
 
     gram->landmarks = fl_view_rows(&gram->pool, &sample, p.pivots, p.rank);
     gram->whitening = fl_scratch(&gram->pool, p.rank, p.rank);

@@ -6,7 +6,7 @@
  * a factor Z that inner product is singular, so the weights Z'v are found instead, as the
  * eigenvectors of Z'H L H Z. The links between classes are 0, so L is held as one block for each.
  */
-#include "base/sort.h"
+#include "base/classes.h"
 #include "linalg/eigen.h"
 #include "linalg/ridge.h"
 #include "project/project.h"

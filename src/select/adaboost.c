@@ -2,6 +2,7 @@
  * feature whose stump, naming one class on each side, has the least weighted error e. The rows it
  * gets wrong then weigh (classes - 1)(1 - e) / e times more. A feature's score is its 1 - e.
  * Time O(dims x features x (n + 256 classes)). */
+#include "base/classes.h"
 #include "select/picks.h"
 #include "select/stumps.h"
 

@@ -1,5 +1,6 @@
 #include "select/bins.h"
 
+#include "base/classes.h"
 #include "select/select.h"
 
 fl_status fl_bins_new(fl_pool *pool, size_t rows, size_t features, size_t bins, fl_bins *out) {

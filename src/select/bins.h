@@ -1,8 +1,8 @@
 /* Features cut into bins of equal frequency, and the mutual information between them. */
 #pragma once
 
+#include "base/classes.h"
 #include "base/simd.h"
-#include "base/sort.h"
 
 enum { FL_BIN_BAND = sizeof(fl_bytes) }; /* features whose bins share a vector */
 

@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "base/arithmetic.h"
-#include "base/sort.h"
+#include "base/classes.h"
 #include "select/picks.h"
 
 typedef struct {

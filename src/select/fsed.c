@@ -5,6 +5,7 @@
  * f_a is the feature's Gaussian density estimate in class a, on 64 points across its range, with
  * Silverman's bandwidth 1.06 sd n^-0.2 (at least half a grid step). JS is the Jensen-Shannon
  * divergence in bits. Time O(features x (n + classes^2) x 64). */
+#include "base/classes.h"
 #include "base/simd.h"
 #include "select/ordinal.h"
 #include "select/picks.h"

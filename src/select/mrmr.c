@@ -4,6 +4,7 @@
  *     I(feature; label) - mean over the chosen c of I(feature; c)
  *
  * on PLO's bins. Time O(dims x features x n). */
+#include "base/classes.h"
 #include "select/bins.h"
 #include "select/picks.h"
 

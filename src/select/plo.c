@@ -6,6 +6,7 @@
  *
  * w^L and s^L see every row, w^R and s^R the labelled ones, which makes it equation 12 too. Only
  * the rows of s for chosen features are computed. Time O(dims x features x n log n). */
+#include "base/classes.h"
 #include "select/bins.h"
 #include "select/laplacian.h"
 #include "select/ordinal.h"

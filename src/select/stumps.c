@@ -3,9 +3,8 @@
 /* Each distinct value gets its own bin if there are few enough; otherwise bins are quantiles. */
 static void cut_feature(void *state, const fl_sorted_column *column) {
     const fl_stumps *stumps = state;
-    size_t n = column->rows, distinct = 0, bin = 0;
-    for (size_t start = 0; start < n; start = fl_tie_end(column->values, column->order, start, n))
-        distinct++;
+    size_t n = column->rows, distinct = fl_count_distinct(column->values, column->order, n),
+           bin = 0;
     for (size_t start = 0, end = 0, quantile = 0; start < n; start = end) {
         end = fl_tie_end(column->values, column->order, start, n);
         size_t reached = distinct <= FL_CUTS ? start : FL_CUTS * start / n;

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/sort.h"
+#include "base/classes.h"
 #include "face/crop.h"
 #include "face/describe.h"
 #include "face/procrustes.h"

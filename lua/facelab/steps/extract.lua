@@ -4,6 +4,8 @@ local images = require "facelab.steps.images"
 local step = require "facelab.fit.step"
 local util = require "facelab.util"
 
+local MOST_REMEMBERED = 4
+
 ---@param name string
 ---@param declaration table
 local function descriptor(name, declaration)
@@ -11,9 +13,16 @@ local function descriptor(name, declaration)
   declaration.example = ("print(fl.simulate.faces{subjects = 3} | fl.align() | fl.extract.%s())"):format(
     name
   )
+  local names = {} -- by size and options; for a few faces, they cost more than the features
   function declaration.apply(_, data, options)
-    local features, lines = core.describe(name, images.pixels(data), options)
-    return { features = features, feature_names = util.split(lines:sub(1, -2), "\n") }
+    local crops = images.pixels(data)
+    local key = step.literal { crops.width, crops.height, options }
+    local features, lines = core.describe(name, crops, options, not names[key])
+    if not names[key] then
+      if #util.keys(names) >= MOST_REMEMBERED then names = {} end
+      names[key] = util.split(lines:sub(1, -2), "\n")
+    end
+    return { features = features, feature_names = names[key] }
   end
   step.declare("extract." .. name, declaration)
 end

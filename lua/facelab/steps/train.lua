@@ -84,7 +84,9 @@ With rho > 0 this is semi-OHRank (equation 21): each SVM is also kept smooth alo
     },
     graph.OPTION,
   }, kernel.options("rbf")),
-  extra = function(data, options) return { edges = options.rho > 0 and graph.edges(data, options) } end,
+  extra = function(data, options)
+    return { edges = function() return graph.edges(data, options) end }
+  end,
   predict = rank,
 })
 

@@ -27,7 +27,7 @@
 ---@field expand fun(model: table, features: Matrix): Matrix
 ---@field metric fun(name: string, outcomes: table): number
 ---@field crop fun(images: Images, framing: table): Matrix, Matrix, Images
----@field describe fun(name: string, crops: Images, options: table): Matrix, string
+---@field describe fun(name: string, crops: Images, options: table, named: boolean): Matrix, string
 ---@field file_kind fun(path: string): string?
 ---@field list_folder fun(path: string): string[]
 ---@field write_file fun(path: string, bytes: string)
