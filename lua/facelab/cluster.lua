@@ -50,19 +50,6 @@ function cluster.on_first(action)
   return value
 end
 
----@param first integer
----@param last integer
----@param action fun(k: integer): any
----@return any[]
-local function run_range(first, last, action)
-  local values = {}
-  for k = first, last do
-    local _ <close> = progress.stage("", k - first + 1, last - first + 1)
-    values[#values + 1] = action(k)
-  end
-  return values
-end
-
 ---A failure ends the whole job at once, since the other ranks cannot be told while they compute.
 ---@param module table
 ---@param count integer
@@ -71,7 +58,7 @@ end
 local function run_own_share(module, count, action)
   dealing = true
   local done, values = pcall(
-    run_range,
+    progress.map,
     count * cluster.rank // cluster.size + 1,
     count * (cluster.rank + 1) // cluster.size,
     action
@@ -88,7 +75,7 @@ end
 ---@param action fun(k: integer): any
 ---@return any[]
 function cluster.map(count, action)
-  if not mpi or dealing or count < 2 then return run_range(1, count, action) end
+  if not mpi or dealing or count < 2 then return progress.map(1, count, action) end
   local own, shares = run_own_share(mpi, count, action), {}
   for rank = 0, cluster.size - 1 do
     local text = mpi.broadcast(rank, rank == cluster.rank and flatten.to_string(own) or nil)

@@ -7,6 +7,9 @@ local plot = require "facelab.plot.plot"
 local step = require "facelab.fit.step"
 local util = require "facelab.util"
 
+require "facelab.data.methods"
+require "facelab.evaluate.methods"
+
 for _, family in ipairs {
   "images",
   "extract",
@@ -23,14 +26,14 @@ end
 
 local fl = util.copy(step.constructors, {
   version = core.version,
-  load = require("facelab.io.load").load,
+  load = require "facelab.io.load",
   save = require "facelab.io.save",
-  dataset = require("facelab.data.methods").new,
+  dataset = require "facelab.data.lists",
   matrix = require("facelab.matrix").new,
   simulate = require "facelab.data.simulate",
   define = require "facelab.steps.define",
   evaluate = require "facelab.evaluate.evaluate",
-  halves = require("facelab.evaluate.folds").halves,
+  halves = require("facelab.evaluate.halves").new,
   vary = axes.vary,
   tune = axes.tune,
   range = axes.range,
@@ -39,7 +42,7 @@ local fl = util.copy(step.constructors, {
   panel = plot.panel,
   gnuplot = plot.gnuplot,
   show = require("facelab.show.display").show,
-  help = require("facelab.show.help").help,
+  help = require "facelab.show.help",
   clock = core.clock,
 })
 

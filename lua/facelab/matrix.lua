@@ -45,8 +45,21 @@ local function per_column(row)
   return row
 end
 
-for place, name in ipairs { "count", "sum", "mean", "std", "min", "max" } do
-  Matrix[name] = function(values) return per_column(core.gather_rows(core.summarise(values), place)) end
+local STATISTICS = util.positions { "count", "sum", "mean", "std", "min", "max" }
+
+---The named statistics of each column, a row each, from one pass.
+---@param values any
+---@param ... string
+---@return Matrix ...
+function matrix.statistics(values, ...)
+  local summary = core.summarise(values)
+  return table.unpack(
+    util.map({ ... }, function(name) return core.gather_rows(summary, STATISTICS[name]) end)
+  )
+end
+
+for name in pairs(STATISTICS) do
+  Matrix[name] = function(values) return per_column((matrix.statistics(values, name))) end
 end
 
 function metatable.__unm(values) return values * -1 end

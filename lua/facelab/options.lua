@@ -1,4 +1,5 @@
 -- Option tables, checked against their declarations.
+local hints = require "facelab.hints"
 local types = require "facelab.types"
 local util = require "facelab.util"
 
@@ -122,7 +123,7 @@ function options.check(caller, declared, given, with_axes)
   local known, checked = util.positions(names), {}
   for _, name in ipairs(util.keys(given or {})) do
     if not known[name] then
-      util.fail("%s has no option '%s'%s", caller, name, util.suggest(name, names))
+      util.fail("%s has no option '%s'%s", caller, name, hints.suggest(name, names))
     end
   end
   for _, option in ipairs(declared) do

@@ -1,6 +1,5 @@
 -- Nested stages of long work, and messages, on standard error.
 local core = require "facelab.core"
-local util = require "facelab.util"
 
 local progress = {}
 
@@ -9,15 +8,19 @@ progress.silent = false
 
 local stack, said = {}, {}
 
-local function show()
-  local labels = util.filter(
-    util.unique(util.pluck(stack, "label")),
-    function(label) return label ~= "" end
-  )
-  if not progress.silent then
-    core.progress(table.concat(labels, ", "), stack[#stack].from, stack[#stack].to)
+---@param stage table
+---@param problem any
+local function leave(stage, problem)
+  for depth = #stack, stage.depth, -1 do
+    stack[depth] = nil
   end
+  if stage.depth > 1 then return end
+  local seconds = core.end_progress()
+  if seconds and not problem then io.stderr:write(("%s: %.1f s\n"):format(stage.label, seconds)) end
+  said = {}
 end
+
+local STAGE, OUTSIDE = { __close = leave }, { label = "", from = 0, to = 1 }
 
 ---Enters a stage that is part `part` of `parts` of the present one. Hold the result in a `<close>` variable.
 ---@param label string
@@ -25,17 +28,29 @@ end
 ---@param parts? integer
 ---@return table
 function progress.stage(label, part, parts)
-  local outer, depth = stack[#stack] or { from = 0, to = 1 }, #stack
+  local outer = stack[#stack] or OUTSIDE
   local width = (outer.to - outer.from) / (parts or 1)
   local from = outer.from + width * ((part or 1) - 1)
-  stack[depth + 1] = { label = label, from = from, to = from + width }
-  show()
-  return util.on_exit(function(_, problem)
-    stack = util.slice(stack, 1, depth)
-    local seconds = depth == 0 and core.end_progress()
-    if seconds and not problem then io.stderr:write(("%s: %.1f s\n"):format(label, seconds)) end
-    said = depth > 0 and said or {}
-  end)
+  local is_new = label ~= "" and not outer.label:find(label, 1, true)
+  label = not is_new and outer.label or outer.label == "" and label or outer.label .. ", " .. label
+  stack[#stack + 1] =
+    setmetatable({ label = label, from = from, to = from + width, depth = #stack + 1 }, STAGE)
+  if not progress.silent then core.progress(label, from, from + width) end
+  return stack[#stack]
+end
+
+---{action(first), ..., action(last)}, each as an equal part of the present stage.
+---@param first integer
+---@param last integer
+---@param action fun(k: integer): any
+---@return any[]
+function progress.map(first, last, action)
+  local values = {}
+  for k = first, last do
+    local _ <close> = progress.stage("", k - first + 1, last - first + 1)
+    values[#values + 1] = action(k)
+  end
+  return values
 end
 
 ---Says something once in each piece of work.

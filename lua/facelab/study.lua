@@ -1,6 +1,7 @@
 -- What the examples share: their command line, their data, and where their pictures go.
 local core = require "facelab.core"
 local fl = require "facelab.init"
+local hints = require "facelab.hints"
 local progress = require "facelab.progress"
 local util = require "facelab.util"
 
@@ -20,7 +21,7 @@ function study.arguments(words, own)
     local name, value = word:match("^([%a_]+)=(.*)$")
     if name and not core.file_kind(word) then
       if not util.positions(names)[name] then
-        util.fail("there is no setting '%s'%s", name, util.suggest(name, names))
+        util.fail("there is no setting '%s'%s", name, hints.suggest(name, names))
       end
       given[name] = tonumber(value) or value
     else

@@ -1,17 +1,16 @@
 -- facelab's objects are plain tables with one of these metatables, which is all that saving records.
+local manual = require "facelab.manual"
 local util = require "facelab.util"
 
 local types = {}
 
 ---@type table<string, table>
 types.metatables = {}
+local names = {} -- by metatable
 
 ---@param value any
 ---@return string # such as "dataset" or "step"; for any other value, Lua's own type
-function types.of(value)
-  local metatable = getmetatable(value)
-  return type(metatable) == "table" and rawget(metatable, "facelab_type") or type(value)
-end
+function types.of(value) return names[getmetatable(value) or false] or type(value) end
 
 ---"a dataset", "a number", "nothing"
 ---@param value any
@@ -39,7 +38,7 @@ end
 function types.define(name, metatable)
   local methods = {}
   metatable = metatable or {}
-  metatable.facelab_type, metatable.methods, metatable.__name = name, methods, name
+  names[metatable], metatable.methods, metatable.__name = name, methods, name
   metatable.__index = function(object, key)
     if methods[key] then return methods[key] end
     if metatable.field then return metatable.field(object, key) end
@@ -48,6 +47,25 @@ function types.define(name, metatable)
   metatable.__bor = function(left, right) return require("facelab.fit.pipe")(left, right) end
   types.metatables[name] = metatable
   return methods, metatable
+end
+
+---Gives a function that adds a method to a type, and its entry to the manual.
+---@param name string of the type
+---@param variable string what the manual calls a value of it
+---@param prelude string the code that makes one, for the examples
+---@return fun(method: string, entry: table, body: function)
+function types.documented(name, variable, prelude)
+  return function(method, entry, body)
+    local function checked(self, ...)
+      if types.of(self) ~= name then
+        util.fail("write %s:%s(...), with a colon", variable, method)
+      end
+      return body(self, ...)
+    end
+    types.metatables[name].methods[method] = checked
+    entry.name, entry.example = variable .. ":" .. method, prelude .. "\n" .. entry.example
+    manual.add(checked, entry)
+  end
 end
 
 return types

@@ -1,6 +1,8 @@
 -- Errors, lists and text: the small things that every module needs.
 local util = {}
 
+local NOTHING = {}
+
 ---Raises an error meant for the user. The shell adds the place in their script.
 ---@param format string
 ---@param ... any
@@ -32,7 +34,7 @@ function util.copy(source, changes)
   for key, value in next, source do
     copy[key] = value
   end
-  for key, value in next, changes or {} do
+  for key, value in next, changes or NOTHING do
     copy[key] = value
   end
   return copy
@@ -60,6 +62,50 @@ function util.filter(list, keep)
   return kept
 end
 
+---The first value that passes, and its position.
+---@param list any[]
+---@param test fun(value: any, index: integer): any
+---@return any, integer?
+function util.find(list, test)
+  for i, value in ipairs(list) do
+    if test(value, i) then return value, i end
+  end
+  return nil
+end
+
+---The position of a name: as it is spelt, or else in any letter case.
+---@param names string[]
+---@param wanted string
+---@return integer?
+function util.find_name(names, wanted)
+  for i = 1, #names do
+    if names[i] == wanted then return i end
+  end
+  wanted = wanted:lower()
+  return (select(2, util.find(names, function(name) return name:lower() == wanted end)))
+end
+
+---@param a any[]
+---@param b any[]
+---@return boolean
+function util.same(a, b)
+  for i = 1, a == b and 0 or math.max(#a, #b) do
+    if a[i] ~= b[i] then return false end
+  end
+  return true
+end
+
+---{1, 2, ..., count}
+---@param count integer
+---@return integer[]
+function util.upto(count)
+  local numbers = {}
+  for k = 1, count do
+    numbers[k] = k
+  end
+  return numbers
+end
+
 ---@param ... any[]
 ---@return any[]
 function util.join(...)
@@ -80,7 +126,11 @@ function util.slice(list, first, last) return table.move(list, first, math.min(l
 ---@param field any
 ---@return any[]
 function util.pluck(list, field)
-  return util.map(list, function(item) return item[field] end)
+  local values = {}
+  for i, item in ipairs(list) do
+    values[i] = item[field]
+  end
+  return values
 end
 
 ---Each value's first position.
@@ -169,61 +219,6 @@ end
 function util.exact(value)
   local short = util.number(value, 15)
   return tonumber(short) == value and short or util.number(value, 17)
-end
-
----Edits between two words, an exchange of neighbours counting as one.
----@param a string
----@param b string
----@return integer
-local function distance(a, b)
-  local older, old = {}, {}
-  for j = 0, #b do
-    old[j] = j
-  end
-  for i = 1, #a do
-    local new = { [0] = i }
-    for j = 1, #b do
-      new[j] =
-        math.min(old[j] + 1, new[j - 1] + 1, old[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
-      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
-        new[j] = math.min(new[j], older[j - 2] + 1)
-      end
-    end
-    older, old = old, new
-  end
-  return old[#b]
-end
-
----@param word string
----@param candidates string[]
----@return string?
-function util.nearest(word, candidates)
-  local best, least = nil, math.min(#word // 3, 2) + (#word > 1 and 2 or 1)
-  word = word:lower()
-  for _, candidate in ipairs(candidates) do
-    local lower = candidate:lower()
-    local apart = math.abs(#lower - #word) < least and distance(word, lower) or least
-    if
-      math.min(#word, #lower) >= 3
-      and (lower:find(word, 1, true) == 1 or word:find(lower, 1, true) == 1)
-    then
-      apart = math.min(apart, 2)
-    end
-    if apart < least and apart < math.max(#word, #lower) then
-      best, least = candidate, apart
-    end
-  end
-  return best
-end
-
----The end of a message about an unknown name: the likely one, or else those that exist.
----@param word any
----@param candidates string[]
----@return string
-function util.suggest(word, candidates)
-  local nearest = util.nearest(tostring(word), candidates)
-  if nearest then return ("; did you mean '%s'?"):format(nearest) end
-  return #candidates > 0 and "; there are " .. util.some(candidates, 12) or ""
 end
 
 return util

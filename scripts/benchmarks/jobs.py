@@ -113,20 +113,23 @@ CROPS = sizes(
 FGNET = sizes(photographs("drawn", 60), photographs("fgnet", 1002), photographs("drawn", 10020))
 UTKFACE = sizes(photographs("drawn", 60), photographs("utkface", 1002), photographs("drawn", 10020))
 STUDY = sizes(None, faces("fgnet", 1002, "bif", 3208, "groups"), None)
-POINTS = sizes(table(100, 2), table(10000, 2), table(100000, 2))
+POINTS = sizes(table(100, 3), table(10000, 3), table(100000, 3))
 SK, CV, NP, BOTH = "scikit-learn", "OpenCV", "NumPy", "NumPy, scikit-learn"
+MPL, PICTURE = "Matplotlib", unchecked("a picture")
 
 JOBS: dict[str, Job] = {
     "resize": Job(CV, UTKFACE, mostly(0.01, "it crops to whole pixels")),
     "align": Job(CV, FGNET, mostly(0.01, "it filters twice")),
     "detect": Job(None, sizes(None, FGNET["paper"], None)),
-    "pixels": Job(None, CROPS),
+    "warp": Job(CV, FGNET, mostly(0.02, "it filters twice")),
+    "mirror": Job(NP, CROPS, within(1e-15)),
+    "pixels": Job(NP, CROPS, within(1e-15)),
     "bif": Job(CV, FEW_CROPS, within(1e-4)),
     "lbp": Job("scikit-image", CROPS, mostly(0.02, "it rounds between equal pixels")),
     "hog": Job("scikit-image", CROPS, within(1e-4), alone=("large",)),
     "hog-opencv": Job(CV, CROPS, unchecked("it weights and interpolates"), ours="hog"),
     "gist": Job("SciPy", FEW_CROPS, within(1e-4)),
-    "aam": Job(None, sizes(None, FGNET["paper"], None)),
+    "aam": Job("OpenCV, scikit-learn", FGNET, unchecked("it samples the texture another way")),
     "scale": Job(SK, TALL, within(1e-12)),
     "sqrt": Job(NP, TALL, within(1e-12)),
     "impute": Job(SK, TALL, within(1e-12)),
@@ -155,10 +158,16 @@ JOBS: dict[str, Job] = {
         "SciPy, LIBSVM", sizes(table(400, 30), table(14000, 150), None), same_scores(0.005)
     ),
     "svm": Job("LIBLINEAR", MANY_CLASSED, same_scores(0.1)),
-    "svm-squared": Job("LIBLINEAR, squared hinge", MANY_CLASSED, same_scores(0.1), ours="svm"),
+    "svm-squared": Job(
+        "LIBLINEAR, squared hinge", MANY_CLASSED, unchecked("it has another loss"), ours="svm"
+    ),
     "svm-rbf": Job("LIBSVM", CLASSES, same_scores(0.01)),
     "svr": Job("LIBSVM", AGES, same_scores(0.005)),
     "ridge": Job(SK, TALL, same_scores(1e-6)),
+    "lsrank": Job(SK, AGES, same_scores(0.001)),
+    "concat": Job(SK, TALL, same_axes),
+    "fuse": Job("LIBSVM, scikit-learn", AGES, same_scores(0.005)),
+    "ensemble": Job("LIBSVM", CLASSES, same_scores(0.25)),
     "read-csv": Job("pandas", files("csv", 110000), within(1e-15)),
     "read-csv.gz": Job("pandas", files("csv.gz", 110000), within(1e-15)),
     "read-arff": Job("pandas", files("arff", 110000), within(1e-15)),
@@ -172,9 +181,14 @@ JOBS: dict[str, Job] = {
     ),
     "write-npz": Job(NP, TALL, unchecked("the tests read it back")),
     "write-mat": Job("SciPy", TALL, unchecked("the tests read it back")),
-    "plot-scatter": Job("Matplotlib", POINTS, unchecked("a picture")),
-    "plot-curve": Job("Matplotlib", POINTS, unchecked("a picture")),
-    "plot-histogram": Job("Matplotlib", POINTS, unchecked("a picture")),
+    "plot-scatter": Job(MPL, POINTS, PICTURE),
+    "plot-scatter3d": Job(MPL, POINTS, PICTURE),
+    "plot-curve": Job(MPL, POINTS, PICTURE),
+    "plot-histogram": Job(MPL, POINTS, PICTURE),
+    "plot-graph": Job(MPL, sizes(table(100, 2), table(1000, 2), table(10000, 2)), PICTURE),
+    "plot-bars": Job(MPL, POINTS, PICTURE),
+    "plot-confusion": Job(MPL, POINTS, PICTURE),
+    "plot-faces": Job(MPL, FEW_CROPS, PICTURE),
     "study": Job(BOTH, STUDY, same_scores(0.08)),
     "lopo": Job(SK, STUDY, same_scores(0.05)),
     "morph": Job(None, sizes(None, faces("drawn", 54904, "lbp", 2478, "gender"), None)),

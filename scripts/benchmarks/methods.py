@@ -183,6 +183,27 @@ class OHRank(BaseEstimator):
         return self.levels_[(decisions > 0).sum(1)]
 
 
+class LSRank(BaseEstimator):
+    def fit(self, X: Array, y: Array) -> "LSRank":
+        self.X_, self.gamma_, self.levels_ = X, default_gamma(X), np.unique(y)
+        above = y[:, None] - (self.levels_[:-1] + self.levels_[1:]) / 2
+        ramps = np.clip(above / np.quantile(np.abs(above), 0.25, axis=0), -1, 1)
+        K = rbf_kernel(X, gamma=self.gamma_)
+        mean = K.mean(0)
+        self.duals_ = centred_ridge(K, ramps, 0.1)
+        self.offsets_ = ramps.mean(0) - mean @ self.duals_
+        return self
+
+    predict = OHRank.predict
+
+
+def centred_ridge(K: Array, Y: Array, ridge: float) -> Array:
+    centred = K - K.mean(0)
+    centred -= centred.mean(1)[:, None]
+    centred.flat[:: len(K) + 1] += ridge
+    return la.cho_solve(la.cho_factor(centred, overwrite_a=True), Y - Y.mean(0))
+
+
 def skpca(X: Array, y: Array, X_test: Array) -> tuple[Array, Array]:
     gamma = default_gamma(X)
     K = rbf_kernel(X, gamma=gamma)
@@ -203,8 +224,5 @@ def klda(X: Array, y: Array, X_test: Array) -> tuple[Array, Array]:
     """For two classes; for one numeric label it is KCCA."""
     gamma = default_gamma(X)
     K = rbf_kernel(X, gamma=gamma)
-    centred = K - K.mean(0)
-    centred -= centred.mean(1)[:, None]
-    centred.flat[:: len(K) + 1] += 1
-    V = la.cho_solve(la.cho_factor(centred, overwrite_a=True), y - y.mean())[:, None]
+    V = centred_ridge(K, y[:, None], 1)
     return K @ V, rbf_kernel(X_test, X, gamma=gamma) @ V

@@ -4,6 +4,7 @@ local fl = require "facelab"
 
 local name, path, answer_path = arg[1], arg[2], arg[3]
 local jobs = {}
+local svm = fl.train.svm { probability = false } -- as the peers'
 
 ---@param data Dataset
 ---@param pipeline table
@@ -12,12 +13,14 @@ local jobs = {}
 ---@return number # the mean absolute error, which for labels 0 and 1 is the error rate
 local function error_of(data, pipeline, share, labelled)
   local count = math.floor(#data * (share or 0.5))
-  local train, test = data:take(fl.range(1, count)), data:take(fl.range(count + 1, #data))
+  local trains = data:labels():present():which():le(count)
+  local train, test = data:take(trains:which()), data:take(trains:eq(0):which())
   if labelled then
     local kept = fl.matrix(fl.range(0, count - 1)):lt(labelled * count)
     train = train:with { columns = { y = train:labels() * kept / kept } }
   end
-  return fl.evaluate(fl.scale() | pipeline, train, { test = test }).mae
+  local predicted = (fl.scale() | pipeline):fit(train):predict(test)
+  return (fl.matrix(predicted) - test:labels()):abs():mean()
 end
 
 for job, step in pairs {
@@ -33,6 +36,8 @@ for job, step in pairs {
   hog = fl.extract.hog(),
   gist = fl.extract.gist(),
   pixels = fl.extract.pixels(),
+  mirror = fl.mirror() | fl.extract.pixels(),
+  concat = fl.concat { fl.scale(), fl.project.pca { dims = 20 } },
 } do
   jobs[job] = function(data) return (data | step):matrix() end
 end
@@ -46,15 +51,18 @@ for job, selector in pairs(fl.select) do
 end
 
 for _, job in ipairs { "kpca", "skpca", "klda" } do
-  jobs[job] = function(data) return error_of(data, fl.project[job]() | fl.scale() | fl.train.svm()) end
+  jobs[job] = function(data) return error_of(data, fl.project[job]() | fl.scale() | svm) end
 end
 
 for job, learner in pairs {
   ohrank = fl.train.ohrank(),
-  svm = fl.train.svm(),
-  ["svm-rbf"] = fl.train.svm { kernel = "rbf" },
+  svm = svm,
+  ["svm-rbf"] = fl.train.svm { kernel = "rbf", probability = false },
   svr = fl.train.svr { C = 1 },
   ridge = fl.train.ridge(),
+  lsrank = fl.train.lsrank(),
+  fuse = fl.fuse { fl.train.svr { C = 1 }, fl.train.ridge() },
+  ensemble = fl.ensemble(fl.train.svm { kernel = "rbf" }, { size = 0.25 }),
 } do
   jobs[job] = function(data) return error_of(data, learner) end
 end
@@ -64,10 +72,7 @@ jobs["semi-ohrank"] = function(data)
 end
 
 function jobs.nystrom(data)
-  return error_of(
-    data,
-    fl.project.kpca { nystrom = math.min(2000, #data // 8) } | fl.scale() | fl.train.svm()
-  )
+  return error_of(data, fl.project.kpca { nystrom = math.min(2000, #data // 8) } | fl.scale() | svm)
 end
 
 jobs["nystrom-train"] = function(data)
@@ -75,7 +80,7 @@ jobs["nystrom-train"] = function(data)
 end
 
 function jobs.morph(data)
-  return error_of(data, fl.project.skpca() | fl.scale() | fl.train.svm(), 10280.5 / #data)
+  return error_of(data, fl.project.skpca() | fl.scale() | svm, 10280.5 / #data)
 end
 
 function jobs.encode(data)
@@ -107,6 +112,7 @@ function jobs.read() return fl.load(path):matrix() end
 function jobs.resize() return fl.load(path) | fl.resize() end
 function jobs.align() return fl.load(path) | fl.align() end
 function jobs.aam() return (fl.load(path) | fl.extract.aam()):matrix() end
+function jobs.warp() return fl.load(path) | fl.align() | fl.warp() end
 function jobs.detect() return #(fl.load(path) | fl.detect()) end
 
 function jobs.write(data)
@@ -118,7 +124,8 @@ end
 
 function jobs.plot(data)
   local kind = name:match("%-(.*)")
-  fl.plot(kind == "scatter" and data or data:matrix():columns(1), { kind = kind, file = "out.png" })
+  local is_series = kind == "curve" or kind == "histogram"
+  fl.plot(is_series and data:matrix():columns(1) or data, { kind = kind, file = "out.png" })
   return 0
 end
 
@@ -140,6 +147,10 @@ end
 local job = jobs[name] or jobs[name:match("^%a+")]
 local data = path:find("%.npz$") and job ~= jobs.read and fl.load(path) or nil
 if data and path:find("pixels[^/]*$") then data = as_crops(data) end
+if name == "plot-graph" then data = data | fl.graph() end
+if name == "plot-bars" or name == "plot-confusion" then
+  data = fl.evaluate({ ridge = fl.train.ridge(), lsrank = fl.train.lsrank { nystrom = 50 } }, data)
+end
 
 local best, total, runs, answer = math.huge, 0, 0, nil
 while total < 0.5 or (runs < 5 and total < 2) do

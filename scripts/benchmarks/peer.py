@@ -25,7 +25,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Ridge, lars_path
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, GroupKFold, LeaveOneGroupOut
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC
 
@@ -53,13 +53,29 @@ def error(d: Data, learner: Callable, labelled: float = 1) -> float:
     return np.abs(learner(X).fit(X, y).predict(X_test) - y_test).mean()
 
 
-def precomputed(d: Data, machine: SVC | SVR) -> float:
+def predict_with(machine: SVC | SVR, X: Array, y: Array, X_test: Array) -> Array:
     """Faster than letting LIBSVM compute the kernel."""
+    gamma = default_gamma(X)
+    machine.set_params(kernel="precomputed", cache_size=2000).fit(rbf_kernel(X, gamma=gamma), y)
+    return machine.predict(rbf_kernel(X_test, X, gamma=gamma))
+
+
+def precomputed(d: Data, machine: SVC | SVR) -> float:
     X, y, X_test, y_test = halves(d)
-    machine.set_params(kernel="precomputed", cache_size=2000).fit(
-        rbf_kernel(X, gamma=default_gamma(X)), y
-    )
-    return np.abs(machine.predict(rbf_kernel(X_test, X, gamma=default_gamma(X))) - y_test).mean()
+    return np.abs(predict_with(machine, X, y, X_test) - y_test).mean()
+
+
+def fuse(d: Data) -> float:
+    X, y, X_test, y_test = halves(d)
+    both = predict_with(SVR(), X, y, X_test) + Ridge().fit(X, y).predict(X_test)
+    return np.abs(both / 2 - y_test).mean()
+
+
+def ensemble(d: Data) -> float:
+    X, y, X_test, y_test = halves(d)
+    samples = np.random.default_rng(0).integers(0, len(X), (5, len(X) // 4))
+    votes = np.mean([predict_with(SVC(), X[rows], y[rows], X_test) for rows in samples], 0)
+    return np.abs(votes.round() - y_test).mean()
 
 
 def classify(d: Data, project: Callable, svm: SVC | LinearSVC | None = None) -> float:
@@ -157,18 +173,9 @@ def write(d: Data, extension: str) -> Array:
 
 
 def plot(d: Data, kind: str) -> int:
-    from matplotlib.figure import Figure
+    import plots
 
-    figure = Figure((9, 5.6))
-    axes = figure.subplots()
-    if kind == "scatter":
-        figure.colorbar(axes.scatter(d.X[:, 0], d.X[:, 1], 4, d.y))
-    elif kind == "histogram":
-        axes.hist(d.X[:, 0], 60)
-    else:
-        axes.plot(d.X[:, 0])
-    figure.savefig("out.png")
-    return 0
+    return plots.draw(d, kind)
 
 
 def picture_job(name: str) -> Callable:
@@ -211,6 +218,12 @@ JOBS: dict[str, Callable] = {
     "svm-rbf": lambda d: precomputed(d, SVC()),
     "svr": lambda d: precomputed(d, SVR()),
     "ridge": lambda d: error(d, lambda _: Ridge()),
+    "lsrank": lambda d: error(d, lambda _: methods.LSRank()),
+    "concat": lambda d: make_union(StandardScaler(), PCA(20, svd_solver="arpack")).fit_transform(
+        d.X
+    ),
+    "fuse": fuse,
+    "ensemble": ensemble,
     "study": study,
     "lopo": lopo,
 }
@@ -234,6 +247,8 @@ def load(name: str, path: Path) -> Data | Path:
         data = Data(**{key: arrays[key] for key in ("X", "y", "subject") if key in arrays})
     if "pixels" in path.name:
         data.faces = np.rint(255 * data.X).astype(np.uint8).reshape(-1, 70, 60)
+    if name == "plot-graph":
+        data.edges = np.argwhere(np.triu(methods.graph(data.X).toarray()))
     return data
 
 

@@ -10,7 +10,11 @@ import cv2
 import numpy as np
 import scipy.fft as fft
 from joblib import Parallel, delayed
+from scipy.sparse import csr_matrix
+from scipy.spatial import Delaunay
 from skimage import feature
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale
 
 CORES = len(os.sched_getaffinity(0))
 WIDTH, HEIGHT = 60, 70
@@ -94,9 +98,9 @@ def images_in(folder: Path) -> list[Path]:
 def resize(folder: Path) -> np.ndarray:
     def shrink(path: Path) -> np.ndarray:
         image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
-        scale = min(image.shape[0] / HEIGHT, image.shape[1] / WIDTH)
+        zoom = min(image.shape[0] / HEIGHT, image.shape[1] / WIDTH)
         top, left = (
-            round((have - scale * want) / 2)
+            round((have - zoom * want) / 2)
             for have, want in zip(image.shape, (HEIGHT, WIDTH), strict=True)
         )
         centre = image[top : image.shape[0] - top, left : image.shape[1] - left]
@@ -105,38 +109,110 @@ def resize(folder: Path) -> np.ndarray:
     return threaded(shrink, images_in(folder))
 
 
+def cut(
+    path: Path, marks: np.ndarray, size: tuple[int, int], eye: complex
+) -> tuple[np.ndarray, np.ndarray]:
+    """A crop and its landmarks. Warps to a larger size and averages down, since warpAffine has no
+    area filter."""
+    over = 256 // size[0]
+    width, height = over * size[0], over * size[1]
+    turn = (marks[36] - marks[31]) / ((1 - 2 * eye.real) * width)
+    shift = marks[31] - turn * (eye.real * width - 0.5 + 1j * (eye.imag * height - 0.5))
+    place = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+    image, flags = (
+        cv2.imread(str(path), cv2.IMREAD_GRAYSCALE),
+        cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+    )
+    large = cv2.warpAffine(
+        image, place, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+    placed = ((marks - shift) / turn + 0.5 + 0.5j) / over - 0.5 - 0.5j
+    return cv2.resize(large, size, interpolation=cv2.INTER_AREA), placed
+
+
+def aligned(
+    folder: Path, size: tuple[int, int] = (WIDTH, HEIGHT), eye: complex = 0.27 + 0.3j
+) -> tuple[np.ndarray, np.ndarray]:
+    points, paths = {path.stem.lower(): path for path in folder.rglob("*.pts")}, images_in(folder)
+    shapes = np.empty((len(paths), 68), complex)
+
+    def one(i: int) -> np.ndarray:
+        words = points[paths[i].stem.lower()].read_text().split()[5:-1]
+        crop, shapes[i] = cut(paths[i], np.array(words, float).view(complex), size, eye)
+        return crop
+
+    return threaded(one, range(len(paths))), shapes
+
+
 def align(folder: Path) -> np.ndarray:
-    """Warps to four times the size and averages down, since warpAffine has no area filter."""
-    points = {path.stem.lower(): path for path in folder.rglob("*.pts")}
+    return aligned(folder)[0].reshape(-1, HEIGHT * WIDTH)
 
-    def cut(path: Path) -> np.ndarray:
-        marks = np.array(points[path.stem.lower()].read_text().split()[5:-1], float).reshape(
-            -1, 2
-        ) @ [1, 1j]
-        scale = (marks[36] - marks[31]) / (0.46 * 4 * WIDTH)
-        shift = marks[31] - scale * (0.27 * 4 * WIDTH - 0.5 + 1j * (0.3 * 4 * HEIGHT - 0.5))
-        place = np.array(
-            [[scale.real, -scale.imag, shift.real], [scale.imag, scale.real, shift.imag]]
-        )
-        image, flags = (
-            cv2.imread(str(path), cv2.IMREAD_GRAYSCALE),
-            cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        )
-        large = cv2.warpAffine(
-            image, place, (4 * WIDTH, 4 * HEIGHT), flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
-        return cv2.resize(large, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA).ravel()
 
-    return threaded(cut, images_in(folder))
+def warped(
+    faces: np.ndarray, shapes: np.ndarray, mean: np.ndarray, size: tuple[int, int]
+) -> np.ndarray:
+    """Piecewise affine. One sparse product places every pixel of a face."""
+    mesh, pixels = Delaunay(np.c_[mean.real, mean.imag]), np.argwhere(np.ones(size[::-1]))[:, ::-1]
+    triangle = mesh.find_simplex(pixels)
+    affine = mesh.transform[triangle]
+    shares = np.einsum("pij,pj->pi", affine[:, :2], pixels - affine[:, 2])
+    shares = np.c_[shares, 1 - shares.sum(1)].astype(np.float32) * (triangle >= 0)[:, None]
+    starts = np.arange(len(pixels) + 1) * 3
+    blend = csr_matrix(
+        (shares.ravel(), mesh.simplices[triangle].ravel(), starts), (len(pixels), len(mean))
+    )
+    corners = shapes.astype(np.complex64).view(np.float32).reshape(len(shapes), -1, 2)
+
+    def one(i: int) -> np.ndarray:
+        places = (blend @ corners[i]).reshape(size[1], size[0], 2)
+        return cv2.remap(
+            faces[i], places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        ).ravel()
+
+    return threaded(one, range(len(faces)))
+
+
+def warp(folder: Path) -> np.ndarray:
+    faces, shapes = aligned(folder)
+    steps = (-0.2, 0.5, 1.2)
+    frame = [WIDTH * x + 1j * HEIGHT * y for y in steps for x in steps if (x, y) != (0.5, 0.5)]
+    shapes = np.hstack([shapes, np.tile(frame, (len(shapes), 1))])
+    return warped(faces, shapes, shapes.mean(0), (WIDTH, HEIGHT))
+
+
+def aam(folder: Path) -> np.ndarray:
+    faces, shapes = aligned(folder, (128, 128), 0.344 + 0.25j)
+    centred = shapes - shapes.mean(1, keepdims=True)
+    mean = centred.mean(0)
+    for _ in range(4):
+        fitted = centred * (centred.conj() @ mean / (np.abs(centred) ** 2).sum(1))[:, None]
+        mean = fitted.mean(0) / np.linalg.norm(fitted.mean(0))
+    drawn = (mean - mean.real.min() - 1j * mean.imag.min()) * 64 / np.ptp(mean.real)
+    textures = warped(faces, shapes, drawn, (64, int(drawn.imag.max()) + 1))
+    textures = scale(textures[:, np.ptp(textures, axis=0) > 0].astype(float), axis=1)
+    pca = PCA(min(109, len(faces) - 1), random_state=0)
+    parts = [pca.fit_transform(part) for part in (fitted.view(float), textures)]
+    return pca.fit_transform(np.hstack([part / np.linalg.norm(part) for part in parts]))
+
+
+def pixels(faces: np.ndarray) -> np.ndarray:
+    return faces.reshape(len(faces), -1) / 255
+
+
+def mirror(faces: np.ndarray) -> np.ndarray:
+    return pixels(np.concatenate([faces, faces[:, :, ::-1]]))
 
 
 def draw_folder(folder: Path, faces: Path) -> None:
     """Drawn crops, enlarged to FG-NET's size, with made-up landmarks in its layout."""
     folder.mkdir()
-    marks = np.full((68, 2), 200.0)
-    marks[27:32], marks[32:37] = (120, 150), (280, 152)
-    text = "version: 1\nn_points: 68\n{\n" + "".join(f"{x} {y}\n" for x, y in marks) + "}\n"
+    random = np.random.default_rng(0)
+    usual = random.uniform((60, 100), (340, 420), (68, 2))
+    usual[27:32], usual[32:37] = (120, 150), (280, 152)
+    usual += random.normal(0, 6, (68, 2))
     for number, face in enumerate(crops(np.load(faces)["X"])):
+        marks = "".join(f"{x:.3f} {y:.3f}\n" for x, y in usual + random.normal(0, 2, (68, 2)))
+        text = "version: 1\nn_points: 68\n{\n" + marks + "}\n"
         cv2.imwrite(str(folder / f"face{number:06}.jpg"), cv2.resize(face, (400, 480)))
         (folder / f"face{number:06}.pts").write_text(text)
 

@@ -7,11 +7,13 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from inputs import FACELAB, HERE, ROOT, Inputs
 from jobs import JOBS, SIZES, Job
+from threadpoolctl import threadpool_info
 
 COLUMNS = ["Job", "Input", "Peer", "Peer, s", "Script, s", "require, s", "Ratio"]
 COLUMNS += ["Peer, MB", "facelab, MB", "Same answer"]
@@ -28,9 +30,16 @@ def measure(command: list[str | Path], folder: Path, **environment: str) -> dict
     return json.loads(done.stdout.splitlines()[-1]) | {"answer": np.load(answer)["X"].squeeze()}
 
 
+@cache
 def blas_kernel() -> str:
     version = subprocess.run([FACELAB, "--version"], capture_output=True, text=True, check=True)
     return re.findall(r"OpenBLAS on (\w+)", version.stdout)[0]
+
+
+@cache
+def peers_kernel() -> str:
+    """The one that the peers' OpenBLAS picks for itself."""
+    return next(pool["architecture"] for pool in threadpool_info() if "architecture" in pool)
 
 
 def compare(name: str, job: Job, size: str, inputs: Inputs, options: argparse.Namespace) -> list:
@@ -48,7 +57,7 @@ def compare(name: str, job: Job, size: str, inputs: Inputs, options: argparse.Na
     command = [sys.executable, HERE / "peer.py", name, path]
     peer = measure(command, inputs.folder, OPENBLAS_CORETYPE=blas_kernel())
     peer_time = f"{peer['seconds']:.3g}"
-    if options.own_kernel:
+    if peers_kernel() != blas_kernel():
         peer_time += f" ({measure(command, inputs.folder)['seconds']:.3g})"
     agrees, how = job.check(script["answer"], peer["answer"])
     memory = [f"{peer['megabytes']:.0f}", f"{script['megabytes']:.0f}"]
@@ -71,15 +80,15 @@ def main() -> None:
     parser.add_argument("--size", nargs="+", choices=SIZES, default=["paper"])
     parser.add_argument("--data", type=Path, help="holds fgnet/ and utkface/; else faces are drawn")
     parser.add_argument("--quick", action="store_true", help="do not time through require")
-    parser.add_argument(
-        "--own-kernel", action="store_true", help="also let the peer pick its BLAS kernel"
-    )
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
     options = parser.parse_args()
     for unknown in set(options.jobs) - set(JOBS):
         parser.error(f"there is no job {unknown}")
 
-    print(f"{len(os.sched_getaffinity(0))} cores; OpenBLAS on {blas_kernel()} for both.\n")
+    print(f"{len(os.sched_getaffinity(0))} cores; OpenBLAS on {blas_kernel()} for both.")
+    print(
+        f"Left alone, the peers pick {peers_kernel()}; if that differs, its time is in brackets.\n"
+    )
     print("| " + " | ".join(COLUMNS) + " |\n" + "|---" * len(COLUMNS) + "|", flush=True)
     disagreed = False
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,7 @@
 /* Tables and arrays, to and from files. */
 #include "bind/bind.h"
 #include "io/array.h"
+#include "io/plot_data.h"
 #include "io/table.h"
 
 static void clear_text(void *text) {
@@ -109,6 +110,14 @@ static int format_matrix(lua_State *L) {
     return 1;
 }
 
+/* thin_line(points, columns) */
+static int thin_line(lua_State *L) {
+    const fl_matrix *line = bind_matrix(L, 1);
+    size_t columns = bind_count(L, 2);
+    luaL_argcheck(L, line->rows > 0 && line->cols >= 2, 1, "no points");
+    return bind_finish(L, fl_thin_line(bind_begin(L), line, columns, bind_new_matrix(L)), 1);
+}
+
 static void clear_arrays(void *place) {
     g_array_unref(*(GArray **)place);
 }
@@ -174,11 +183,8 @@ static int write_arrays(lua_State *L) {
 }
 
 const luaL_Reg BIND_TABLES[] = {
-    {"read_table", read_table},
-    {"write_csv", write_csv},
-    {"csv_text", csv_text},
-    {"format_matrix", format_matrix},
-    {"read_arrays", read_arrays},
-    {"write_arrays", write_arrays},
-    {NULL, NULL},
+    {"read_table", read_table},     {"write_csv", write_csv},
+    {"csv_text", csv_text},         {"format_matrix", format_matrix},
+    {"thin_line", thin_line},       {"read_arrays", read_arrays},
+    {"write_arrays", write_arrays}, {NULL, NULL},
 };

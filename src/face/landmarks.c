@@ -10,9 +10,10 @@ static double complex centre_of(const double *shape, size_t first, size_t count)
 }
 
 static double reach_of(const double *shape, size_t first, size_t count) {
+    double complex centre = centre_of(shape, first, count);
     double reach = 0;
     for (size_t k = first; k < first + count; k++)
-        reach = fmax(reach, cabs(fl_landmark(shape, k) - centre_of(shape, first, count)));
+        reach = fmax(reach, cabs(fl_landmark(shape, k) - centre));
     return reach;
 }
 

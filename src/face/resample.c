@@ -28,11 +28,12 @@ FL_VECTORISED static void fill_sums(const fl_image *image, const summed_area *ar
 }
 
 /* The boxes of a few pixels of the crop. A box starts `inset` into its first column and `above`
- * into its first row, and ends at `extent` from that column and `below` into its last row. */
+ * into its first row. It ends `beyond` into the column that is `columns` further on, and `below`
+ * into its last row. */
 enum { RUN = 64 };
 typedef struct {
-    int32_t column[RUN], first_row[RUN], last_row[RUN];
-    float inset[RUN], extent[RUN], above[RUN], below[RUN], scale[RUN];
+    int32_t column[RUN], first_row[RUN], last_row[RUN], columns[RUN];
+    float inset[RUN], beyond[RUN], above[RUN], below[RUN], scale[RUN];
 } boxes;
 
 static FL_INLINE void place_boxes(const summed_area *area, double complex corner,
@@ -49,44 +50,60 @@ static FL_INLINE void place_boxes(const summed_area *area, double complex corner
         b->first_row[k] = (int)top;
         b->last_row[k] = (int)bottom;
         b->inset[k] = (float)(left - b->column[k]);
-        b->extent[k] = (float)(right - b->column[k]);
+        b->columns[k] = (int)right - b->column[k];
+        b->beyond[k] = (float)(right - (int)right);
         b->above[k] = (float)(top - b->first_row[k]);
         b->below[k] = (float)(bottom - b->last_row[k]);
         b->scale[k] = 1 / (float)((right - left) * (bottom - top));
     }
 }
 
-/* Leaves box k's sum spread over the lanes. */
-static FL_INLINE void sum_box(const summed_area *area, const boxes *b, int k, float *lanes) {
-    static const float LANE[FL_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
-    size_t stride = area->stride;
-    const int32_t *first = area->sums + b->first_row[k] * stride + b->column[k],
-                  *last = area->sums + b->last_row[k] * stride + b->column[k];
-    float inset = b->inset[k], extent = b->extent[k], sum[FL_LANES] = {0};
-    for (; extent > 0; first += FL_LANES, last += FL_LANES, inset -= FL_LANES, extent -= FL_LANES)
-#pragma omp simd
-        for (size_t x = 0; x < FL_LANES; x++) {
-            float cover = MIN(extent, LANE[x] + 1) - MAX(inset, LANE[x]);
-            float column = (float)(last[x] - first[x]) +
-                           b->below[k] * (float)(last[x + stride] - last[x]) -
-                           b->above[k] * (float)(first[x + stride] - first[x]);
-            sum[x] += MAX(cover, 0) * column;
-        }
-    memcpy(lanes, sum, sizeof sum);
+static FL_INLINE void add_columns(const int32_t *first, const int32_t *last, size_t stride,
+                                  float above, float below, const fl_floats *cover,
+                                  fl_floats *sum) {
+    fl_ints top = *(const fl_ints *)first, bottom = *(const fl_ints *)last;
+    *sum +=
+        *cover *
+        (__builtin_convertvector(bottom - top, fl_floats) +
+         below * __builtin_convertvector(*(const fl_ints *)(last + stride) - bottom, fl_floats) -
+         above * __builtin_convertvector(*(const fl_ints *)(first + stride) - top, fl_floats));
+}
+
+/* Leaves box k's sum spread over the lanes. Read at an offset, the tables cover so many whole
+ * columns, and one column. */
+static FL_INLINE void sum_box(const summed_area *area, const boxes *b, int k, fl_floats *sum) {
+    static const float WHOLE[2 * FL_LANES] = {1, 1, 1, 1, 1, 1, 1, 1},
+                                 ONE[2 * FL_LANES] = {[FL_LANES] = 1};
+    const int32_t *first = area->sums + b->first_row[k] * area->stride + b->column[k],
+                  *last = area->sums + b->last_row[k] * area->stride + b->column[k];
+    fl_floats missed = b->inset[k] * *(const fl_floats *)(ONE + FL_LANES), total = {0};
+    for (int left = b->columns[k]; left >= 0;
+         left -= FL_LANES, first += FL_LANES, last += FL_LANES) {
+        int offset = MAX(FL_LANES - left, 0);
+        fl_floats cover = *(const fl_floats *)(WHOLE + offset) +
+                          b->beyond[k] * *(const fl_floats *)(ONE + offset) - missed;
+        add_columns(first, last, area->stride, b->above[k], b->below[k], &cover, &total);
+        missed = (fl_floats){0};
+    }
+    *sum = total;
 }
 
 FL_VECTORISED static void fill_run(const summed_area *area, double complex corner,
                                    double complex step, double side, int count, uint8_t *crop) {
     boxes b;
-    float lanes[RUN][FL_LANES];
+    _Alignas(32) float lanes[RUN * FL_LANES];
+    uint8_t pixels[RUN];
     place_boxes(area, corner, step, side, &b);
     for (int k = 0; k < count; k++)
-        sum_box(area, &b, k, lanes[k]);
-    for (int k = 0; k < count; k++) {
-        const float *l = lanes[k];
-        float sum = ((l[0] + l[4]) + (l[2] + l[6])) + ((l[1] + l[5]) + (l[3] + l[7]));
-        crop[k] = (uint8_t)(int)(sum * b.scale[k] + 0.5002F);
+        sum_box(area, &b, k, (fl_floats *)lanes + k);
+    memset((fl_floats *)lanes + count, 0, (RUN - count) * sizeof(fl_floats));
+#pragma omp simd
+    for (size_t k = 0; k < RUN; k++) {
+        const float *l = lanes + k * FL_LANES;
+        float sum = ((l[0] + l[1]) + (l[2] + l[3])) + ((l[4] + l[5]) + (l[6] + l[7]));
+        pixels[k] = (uint8_t)(int)(sum * b.scale[k] + 0.5002F);
     }
+    memcpy(crop, pixels, count);
 }
 
 /* The part of the image that the crop's boxes can touch. */

@@ -56,14 +56,3 @@ static fl_status write_table(fl_context *ctx, const char *path, const void *tabl
 fl_status fl_write_csv(fl_context *ctx, const char *path, const fl_table *table) {
     return fl_write_atomically(ctx, path, write_table, table);
 }
-
-void fl_format_matrix(const fl_matrix *matrix, GString *out) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    for (size_t i = 0; i < matrix->rows; i++)
-        for (size_t j = 0; j < matrix->cols; j++) {
-            double value = fl_row(matrix, i)[j];
-            g_string_append(
-                out, isfinite(value) ? g_ascii_formatd(text, sizeof text, "%.12g", value) : "NaN");
-            g_string_append_c(out, j + 1 < matrix->cols ? ' ' : '\n');
-        }
-}

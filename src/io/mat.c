@@ -76,6 +76,24 @@ static fl_status read_dense(fl_context *ctx, const char *path, const matvar_t *v
     return fl_transpose(ctx, &turned, out);
 }
 
+static bool is_plain_doubles(mat_t *file, const matvar_t *variable) {
+    return Mat_GetVersion(file) == MAT_FT_MAT5 && variable->class_type == MAT_C_DOUBLE &&
+           variable->rank == 2 && !variable->isComplex &&
+           variable->compression == MAT_COMPRESSION_NONE && variable->dims[0] > 1 &&
+           variable->dims[1] > 1;
+}
+
+/* Into our own memory, whose huge pages fill several times faster than matio's. */
+static fl_status read_plain_doubles(fl_context *ctx, const char *path, mat_t *file,
+                                    matvar_t *variable, fl_matrix *out) {
+    g_auto(fl_matrix) turned = {0};
+    FL_TRY(fl_matrix_new(ctx, variable->dims[1], variable->dims[0], &turned));
+    if (Mat_VarReadData(file, variable, turned.data, (int[]){0, 0}, (int[]){1, 1},
+                        (int[]){(int)turned.cols, (int)turned.rows}) != 0)
+        return damaged(ctx, path);
+    return fl_transpose(ctx, &turned, out);
+}
+
 static fl_status read_sparse(fl_context *ctx, const char *path, const matvar_t *variable,
                              fl_matrix *out) {
     const mat_sparse_t *sparse = variable->data;
@@ -112,8 +130,13 @@ static char *text_of(const matvar_t *variable, size_t row) {
     return g_strchomp(g_string_free(text, FALSE));
 }
 
-static fl_status read_variable(fl_context *ctx, const char *path, matvar_t *variable,
+static fl_status read_variable(fl_context *ctx, const char *path, mat_t *file, matvar_t *variable,
                                GArray *arrays) {
+    if (is_plain_doubles(file, variable))
+        return read_plain_doubles(ctx, path, file, variable,
+                                  &fl_add_array(arrays, variable->name)->numbers);
+    if (Mat_VarReadDataAll(file, variable) != 0 || complained)
+        return damaged(ctx, path);
     enum matio_classes class = variable->class_type;
     bool numeric = class >= MAT_C_SPARSE && class <= MAT_C_UINT64, cells = class == MAT_C_CELL;
     if (!numeric && !cells && class != MAT_C_CHAR)
@@ -147,9 +170,7 @@ fl_status fl_read_mat(fl_context *ctx, const char *path, GArray *arrays) {
         FL_TRY(fl_reserve(ctx,
                           16.0 * (double)variable->dims[0] * (double)MAX(columns_of(variable), 1),
                           path, "keep fewer rows or columns"));
-        if (Mat_VarReadDataAll(file, variable) != 0 || complained)
-            return damaged(ctx, path);
-        FL_TRY(read_variable(ctx, path, variable, arrays));
+        FL_TRY(read_variable(ctx, path, file, variable, arrays));
     }
     return complained ? damaged(ctx, path) : fl_check(ctx);
 }

@@ -42,18 +42,13 @@ static fl_status read_shape(fl_context *ctx, const char *path, double *shape) {
     return fl_parse_pts(ctx, &text, shape);
 }
 
-fl_status fl_read_shapes(fl_context *ctx, const char *const *paths, size_t count, fl_matrix *shapes,
-                         fl_layout *layout) {
-    FL_TRY(fl_matrix_new(ctx, count, FL_SHAPE_SIZE, shapes));
+static fl_status find_layout(fl_context *ctx, const char *const *paths, const fl_matrix *shapes,
+                             fl_layout *layout) {
     const char *first = NULL;
-    for (size_t i = 0; i < count && fl_proceed(ctx, i, count); i++) {
-        double *shape = fl_row(shapes, i);
-        for (size_t k = 0; k < FL_SHAPE_SIZE; k++)
-            shape[k] = NAN;
+    for (size_t i = 0; i < shapes->rows; i++) {
         if (!paths[i])
             continue;
-        FL_TRY(read_shape(ctx, paths[i], shape));
-        fl_layout own = fl_layout_of(shape);
+        fl_layout own = fl_layout_of(fl_row(shapes, i));
         if (own == FL_UNKNOWN_LAYOUT)
             return fl_fail(ctx, FL_INVALID,
                            "%s: its points are in neither FG-NET's nor iBUG's order", paths[i]);
@@ -63,5 +58,19 @@ fl_status fl_read_shapes(fl_context *ctx, const char *const *paths, size_t count
         first = first ? first : paths[i];
         *layout = own;
     }
-    return fl_check(ctx);
+    return FL_OK;
+}
+
+fl_status fl_read_shapes(fl_context *ctx, const char *const *paths, size_t count, fl_matrix *shapes,
+                         fl_layout *layout) {
+    FL_TRY(fl_matrix_new(ctx, count, FL_SHAPE_SIZE, shapes));
+#pragma omp parallel for schedule(dynamic, 16) if (count > 16)
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < FL_SHAPE_SIZE; k++)
+            fl_row(shapes, i)[k] = NAN;
+        if (paths[i] && fl_proceed(ctx, i, count))
+            read_shape(ctx, paths[i], fl_row(shapes, i));
+    }
+    FL_TRY(fl_check(ctx));
+    return find_layout(ctx, paths, shapes, layout);
 }

@@ -51,6 +51,3 @@ fl_status fl_check_encoding(fl_context *ctx, const fl_text *text, const char *st
 void fl_append_text(GString *out, const char *text);
 
 fl_status fl_write_csv(fl_context *ctx, const char *path, const fl_table *table);
-
-/* A line for each row, with spaces between its numbers, which keep 12 digits. */
-void fl_format_matrix(const fl_matrix *matrix, GString *out);

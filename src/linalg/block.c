@@ -233,10 +233,11 @@ static void add_cross_product(fl_block run, const double *weights, fl_block scal
 fl_status fl_cross_product(fl_context *ctx, fl_block z, const double *weights,
                            const fl_matrix *out) {
     size_t d = z.cols,
-           run = (size_t)CLAMP(3 * TILE_WORK / (double)(d * d + 1), 16, d > 512 ? 1024 : 256);
+           longest = (size_t)CLAMP(3 * TILE_WORK / (double)(d * d + 1), 16, d > 512 ? 1024 : 256);
+    size_t run = z.rows / (2 * (z.rows / (2 * longest) + 1)) + 1; /* an even count of equal runs */
     for (size_t i = 0; i < d; i++)
         memset(fl_row(out, i), 0, d * sizeof(double));
-#pragma omp parallel if (z.rows > run && fl_worth_threads(z.rows * d))
+#pragma omp parallel if (fl_worth_threads(z.rows * d))
     {
         FL_POOL(pool, ctx);
         fl_block sum = fl_block_new(&pool, d, d, false),
@@ -251,7 +252,7 @@ fl_status fl_cross_product(fl_context *ctx, fl_block z, const double *weights,
         for (int thread = 0; thread < omp_get_num_threads(); thread++)
 #pragma omp ordered
             for (size_t i = 0; sum.data && i < d; i++)
-                fl_block_add_row(sum, i, 1, fl_row(out, i));
+                fl_block_add_row(fl_block_part(sum, i, 1, 0, i + 1), 0, 1, fl_row(out, i));
     }
     for (size_t i = 0; i < d; i++)
         for (size_t j = 0; j < i; j++)

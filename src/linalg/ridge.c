@@ -62,7 +62,7 @@ static fl_status centred_copy(fl_context *ctx, fl_block kernel, const fl_matrix 
         fl_block_add_row(kernel, i, 1 / (double)n, mean);
     for (size_t i = 0; i < n; i++)
         level += (mean[i] + fl_block_at(kernel, i, i) / (double)n) / (double)n;
-#pragma omp parallel for
+#pragma omp parallel for schedule(static, 16)
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j <= i; j++)
             fl_row(out, i)[j] = fl_block_at(kernel, i, j) - mean[i] - mean[j] + level;

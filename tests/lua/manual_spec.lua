@@ -54,8 +54,7 @@ describe("the manual", function()
   end)
 
   it("has a reference page that is up to date", function()
-    local _, made =
-      support.facelab([[-e 'io.write(require("facelab.show.help").reference(), "\n")']])
+    local _, made = support.facelab([[-e 'io.write(require("facelab.show.reference")(), "\n")']])
     assert.is_true(
       made == support.read(support.root .. "/docs/reference.md") .. "\n",
       "run scripts/docs"

@@ -133,10 +133,7 @@ end
 ---@return number?
 function column.value_of(self, label)
   if not self.levels then return tonumber(label) end
-  for code, level in ipairs(self.levels) do
-    if level == tostring(label) then return code end
-  end
-  return util.positions(util.map(self.levels, string.lower))[tostring(label):lower()]
+  return util.find_name(self.levels, tostring(label))
 end
 
 ---One column of 0 and 1 for each of `among`.

@@ -1,6 +1,7 @@
 -- The dataset type, and how one dataset is made from another. Its methods are in data/methods.lua.
 local column = require "facelab.data.column"
 local core = require "facelab.core"
+local hints = require "facelab.hints"
 local matrix = require "facelab.matrix"
 local types = require "facelab.types"
 local util = require "facelab.util"
@@ -36,10 +37,41 @@ local util = require "facelab.util"
 ---@field positions? Matrix its rows there
 ---@field [any] any
 
-local Dataset, metatable = types.define("dataset")
-local dataset = { methods = Dataset }
+local _, metatable = types.define("dataset")
+local dataset = {}
 
 function metatable.__len(data) return data.rows end
+
+local OPTIONAL = util.positions {
+  "graph",
+  "graph_options",
+  "images",
+  "kind",
+  "layout",
+  "photos",
+  "positions",
+  "positive",
+  "source",
+  "sparse",
+  "subject",
+  "synthetic",
+  "target",
+  "unnamed",
+  "usable",
+  "whole",
+  "features",
+  "ids",
+  "twins",
+  "key",
+}
+
+---data.age would otherwise be a silent nil.
+function metatable.field(data, key)
+  if OPTIONAL[key] or type(key) ~= "string" or not dataset.find_column(data, key) then
+    return nil
+  end
+  return util.fail("a dataset's columns are not its fields; write data:column(%q)", key)
+end
 
 function metatable.__newindex(_, key)
   util.fail(
@@ -166,9 +198,7 @@ end
 ---@return integer?
 function dataset.find_column(data, name)
   if not name then return nil end
-  local names = util.pluck(data.columns, "name")
-  local place = util.positions(names)[name]
-    or util.positions(util.map(names, string.lower))[name:lower()]
+  local place = util.find_name(util.pluck(data.columns, "name"), name)
   return data.columns[place], place
 end
 
@@ -179,12 +209,11 @@ end
 function dataset.locate(data, name)
   local names = util.join(data.feature_names, util.pluck(data.columns, "name"))
   if math.type(name) == "integer" and names[name] then return name end
-  return util.positions(names)[name]
-    or util.positions(util.map(names, string.lower))[tostring(name):lower()]
+  return util.find_name(names, tostring(name))
     or util.fail(
       "there is no column '%s'%s",
       tostring(name),
-      util.suggest(name, util.join(util.pluck(data.columns, "name"), data.feature_names))
+      hints.suggest(name, util.join(util.pluck(data.columns, "name"), data.feature_names))
     )
 end
 

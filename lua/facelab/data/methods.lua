@@ -3,27 +3,14 @@ local column = require "facelab.data.column"
 local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
 local folds = require "facelab.evaluate.folds"
-local manual = require "facelab.manual"
+local matrix = require "facelab.matrix"
 local options = require "facelab.options"
 local report = require "facelab.show.report"
 local roles = require "facelab.data.roles"
 local types = require "facelab.types"
 local util = require "facelab.util"
 
-local Dataset = dataset.methods
-
----Declares a method, which checks that it was called with a colon.
----@param name string
----@param entry table
----@param body function
-local function method(name, entry, body)
-  Dataset[name] = function(data, ...)
-    if types.of(data) ~= "dataset" then util.fail("write data:%s(...), with a colon", name) end
-    return body(data, ...)
-  end
-  entry.name, entry.example = "data:" .. name, "data = fl.simulate.ordinal()\n" .. entry.example
-  manual.add(Dataset[name], entry)
-end
+local method = types.documented("dataset", "data", "data = fl.simulate.ordinal()")
 
 method("shape", {
   summary = "The count of rows, which #data gives too, and of features.",
@@ -85,13 +72,14 @@ end)
 
 ---A table that reads one row's columns by name. A name that is no column is an error.
 ---@param data Dataset
----@param cursor {row: integer}
+---@param cursor {row: integer, missing: string?}
 ---@return table
 local function row_reader(data, cursor)
   local lists = {}
   return setmetatable({}, {
     __index = function(_, name)
       lists[name] = lists[name] or data:column(name)
+      if not lists[name][cursor.row] then cursor.missing = name end
       return lists[name][cursor.row]
     end,
   })
@@ -106,8 +94,18 @@ method("where", {
   local cursor, kept = { row = 0 }, {}
   local row = row_reader(data, cursor)
   for i = 1, #data do
-    cursor.row = i
-    kept[#kept + 1] = test(row, i) and i or nil
+    cursor.row, cursor.missing = i, nil
+    local done, passed = pcall(test, row, i)
+    if not done and cursor.missing and tostring(passed):find("boolean") then
+      util.fail(
+        "data:where: '%s' is missing in %s, so it is false; test that first, as in row.%s and ...",
+        cursor.missing,
+        dataset.name_row(data, i),
+        cursor.missing
+      )
+    end
+    if not done then error(passed, 0) end
+    kept[#kept + 1] = passed and i or nil
   end
   return dataset.take(data, core.matrix(kept))
 end)
@@ -125,10 +123,7 @@ method("sample", {
   return dataset.take(data, core.sample(#data, math.min(count, #data)))
 end)
 
-local WITH = util.join(
-  roles.OPTIONS,
-  { { "columns", type = "table", doc = "Annotation columns to add or replace, as {name = list}." } }
-)
+local WITH = util.join(roles.OPTIONS, { roles.COLUMNS })
 
 ---@param data Dataset
 ---@param columns table<string, any>
@@ -150,7 +145,7 @@ local function reassign(data, wanted)
   if wanted.target == nil then wanted.target = data.target or false end
   if wanted.subject == nil then wanted.subject = data.subject or false end
   local fields = roles.assign(roles.sheet_of(data), wanted)
-  if table.concat(fields.feature_names, "\0") == table.concat(data.feature_names, "\0") then
+  if util.same(fields.feature_names, data.feature_names) then
     fields.features, fields.feature_names = nil, nil
   else
     fields.key, fields.graph, fields.source, fields.whole =
@@ -265,13 +260,14 @@ local function role_of(data, name)
     or "annotation"
 end
 
----@param rows table[]
----@param summary Matrix
----@param count integer
-local function add_statistics(rows, summary, count)
-  for place, field in pairs { [3] = "mean", [4] = "sd", [5] = "min", [6] = "max", [1] = "missing" } do
-    for j, value in ipairs(summary:row(place)) do
-      rows[j][field] = field == "missing" and count - value or value
+---@param rows table[] one for each column of `values`
+---@param values Matrix
+local function add_statistics(rows, values)
+  local count, mean, sd, least, most =
+    matrix.statistics(values, "count", "mean", "std", "min", "max")
+  for field, row in pairs { missing = #values - count, mean = mean, sd = sd, min = least, max = most } do
+    for j, value in ipairs(row:list()) do
+      rows[j][field] = value
     end
   end
 end
@@ -287,75 +283,16 @@ method("describe", {
       distinct = #each.values:distinct(),
       missing = #data - each.values:count(),
     }
-    if not each.levels then add_statistics({ row }, core.summarise(each.values), #data) end
+    if not each.levels then add_statistics({ row }, each.values) end
     return row
   end)
   local features = util.map(
     data.feature_names,
     function(name) return { column = name, role = "feature" } end
   )
-  add_statistics(features, core.summarise(data.features), #data)
+  add_statistics(features, data.features)
   return report.new(
     { "column", "role", "missing", "distinct", "mean", "sd", "min", "max" },
     util.join(annotations, features)
   )
 end)
-
-local NEW = util.join({
-  {
-    "features",
-    type = "table|matrix",
-    doc = "A list of rows, each a list of numbers; or a matrix.",
-  },
-  {
-    "target",
-    type = "table|matrix",
-    doc = "A number or text for each row; false leaves a row unlabelled.",
-  },
-  { "subject", type = "table|matrix", doc = "A number or text for each row." },
-  { "names", type = "table", doc = "The features' names; by default x1, x2, ..." },
-}, util.slice(roles.OPTIONS, 2, 4), { WITH[#WITH] })
-
----@param wanted table
----@return Dataset
-local function from_lists(wanted)
-  local features = core.matrix(
-    wanted.features or util.fail("features is needed, as in {features = {{1, 2}, {3, 4}}}")
-  )
-  local names = util.map(wanted.names or util.numbered("x", features:width()), tostring)
-  if #features == 0 then util.fail("features has no rows") end
-  if #util.unique(names) ~= features:width() then
-    util.fail("names must hold %s", util.count(features:width(), "different name"))
-  end
-  local lists =
-    util.copy(wanted.columns or {}, { target = wanted.target, subject = wanted.subject })
-  return roles.settle(
-    dataset.new {
-      features = features,
-      feature_names = names,
-      unnamed = not wanted.names,
-      columns = util.map(
-        util.keys(lists),
-        function(name) return column.new(name, lists[name], #features) end
-      ),
-      target = lists.target and "target",
-      subject = lists.subject and "subject",
-    },
-    wanted
-  )
-end
-
----@param given table
----@return Dataset
-local function new(given)
-  return (util.blame("fl.dataset", from_lists, options.check("fl.dataset", NEW, given)))
-end
-
-manual.add(new, {
-  name = "fl.dataset",
-  summary = "A dataset from Lua lists.",
-  options = NEW,
-  example = 'print(fl.dataset{features = {{1, 2}, {3, 4}, {5, 7}}, target = {"F", "M", "M"}})',
-})
-
-return { new = new }

@@ -2,6 +2,7 @@
 local column = require "facelab.data.column"
 local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
+local hints = require "facelab.hints"
 local labels = require "facelab.data.labels"
 local util = require "facelab.util"
 
@@ -41,6 +42,10 @@ roles.OPTIONS = {
   },
 }
 
+---@type Option
+roles.COLUMNS =
+  { "columns", type = "table", doc = "Annotation columns to add or replace, as {name = list}." }
+
 local TARGET_NAMES = { "age", "target", "label", "class", "y", "gender", "sex" }
 local SUBJECT_NAMES = {}
 for _, who in ipairs { "subject", "subj", "person", "participant", "patient" } do
@@ -49,6 +54,8 @@ for _, who in ipairs { "subject", "subj", "person", "participant", "patient" } d
   end
 end
 SUBJECT_NAMES = util.join(SUBJECT_NAMES, { "id", "id_num" })
+roles.SUBJECT_NAMES = SUBJECT_NAMES
+local TARGET_RANKS, SUBJECT_RANKS = util.positions(TARGET_NAMES), util.positions(SUBJECT_NAMES)
 local RESERVED =
   util.positions(util.join(TARGET_NAMES, SUBJECT_NAMES, { "file", "unnamed: 0", "row index" }))
 
@@ -65,9 +72,7 @@ local function search(sheet, wanted)
     local place = wanted < 0 and #sheet.columns + 1 + wanted or wanted
     return sheet.columns[place] and place
   end
-  local names = util.pluck(sheet.columns, "name")
-  return util.positions(names)[wanted]
-    or util.positions(util.map(names, string.lower))[wanted:lower()]
+  return util.find_name(util.pluck(sheet.columns, "name"), wanted)
 end
 
 ---@param sheet Sheet
@@ -82,22 +87,25 @@ local function find(sheet, wanted)
     or util.fail(
       "there is no column '%s'%s",
       tostring(wanted),
-      util.suggest(wanted, util.pluck(sheet.columns, "name"))
+      hints.suggest(wanted, util.pluck(sheet.columns, "name"))
     )
 end
 
 ---@param sheet Sheet
 ---@param wanted any what the user asked for
----@param usual string[]
+---@param usual table<string, integer> names, and which comes first
 ---@param taken? integer
 ---@return integer?
 local function find_role(sheet, wanted, usual, taken)
   if wanted ~= nil then return wanted and find(sheet, wanted) or nil end
-  local places = util.positions(util.map(util.pluck(sheet.columns, "name"), string.lower))
-  for _, name in ipairs(usual) do
-    if places[name] and places[name] ~= taken then return places[name] end
+  local best, least = nil, math.huge
+  for place, each in ipairs(sheet.columns) do
+    local rank = place ~= taken and usual[each.name:lower()]
+    if rank and rank < least then
+      best, least = place, rank
+    end
   end
-  return nil
+  return best
 end
 
 ---The places that one entry of `features` stands for, and whether it names them one by one.
@@ -195,9 +203,10 @@ end
 ---@param wanted table
 ---@return table
 function roles.assign(sheet, wanted)
-  local target = find_role(sheet, wanted.target, TARGET_NAMES, find_role(sheet, wanted.subject, {}))
+  local target =
+    find_role(sheet, wanted.target, TARGET_RANKS, wanted.subject and find(sheet, wanted.subject))
   local subject =
-    find_role(sheet, wanted.subject, SUBJECT_NAMES, wanted.subject == nil and target or nil)
+    find_role(sheet, wanted.subject, SUBJECT_RANKS, wanted.subject == nil and target or nil)
   local barred = { [target or 0] = "the target", [subject or 0] = "the subject" }
   local places = wanted.features and chosen_features(sheet, wanted.features, barred)
     or usual_features(sheet, barred)

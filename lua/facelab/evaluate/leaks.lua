@@ -1,6 +1,7 @@
 -- What the models behind a score have already seen of the rows being scored.
 local column = require "facelab.data.column"
 local dataset = require "facelab.data.dataset"
+local fit = require "facelab.fit.fit"
 local matrix = require "facelab.matrix"
 local step = require "facelab.fit.step"
 local util = require "facelab.util"
@@ -20,7 +21,7 @@ local function scored(data) return dataset.keep(data, dataset.labels(data):prese
 ---@param lineage Model[]
 ---@param test Dataset
 ---@param pipeline string what is being evaluated, as code
-function leaks.refuse_lineage(lineage, test, pipeline)
+local function refuse_lineage(lineage, test, pipeline)
   local ids = scored(test).ids
   for _, model in ipairs(lineage) do
     local count = overlap(ids, model.seen and model.seen.labelled)
@@ -41,14 +42,14 @@ end
 ---@param seen table what a model remembers
 ---@param test Dataset
 ---@return integer
-function leaks.training_rows(seen, test) return overlap(scored(test).ids, seen.labelled) end
+local function training_rows(seen, test) return overlap(scored(test).ids, seen.labelled) end
 
 ---How many of the test subjects and test rows have their like in training.
 ---@param seen table
 ---@param test Dataset
 ---@return integer? subjects nil unless both sides have subjects
 ---@return integer twins
-function leaks.shared(seen, test)
+local function shared(seen, test)
   local subjects = dataset.find_column(test, test.subject)
   local both = subjects
     and seen.subjects
@@ -60,7 +61,7 @@ end
 ---@param lineage Model[]
 ---@param test Dataset
 ---@return string[]
-function leaks.unsupervised(lineage, test)
+local function unsupervised(lineage, test)
   return util.pluck(
     util.filter(
       lineage,
@@ -70,6 +71,45 @@ function leaks.unsupervised(lineage, test)
     ),
     "name"
   )
+end
+
+---Refuses what would flatter the score, and notes what might.
+---@param plan table
+---@param wanted table
+---@return table
+function leaks.examine(plan, wanted)
+  local first, facts =
+    plan.candidates[1].what, { shared_subjects = plan.test.subject and 0 or nil, shared_rows = 0 }
+  if not (plan.fitted and wanted.training_rows) then
+    local lineage = util.unique(util.join(plan.data.lineage, plan.test.lineage))
+    refuse_lineage(
+      lineage,
+      plan.test,
+      plan.fitted and step.code(step.behind(first)) or step.code(plan.methods[1][2])
+    )
+    facts.unsupervised = unsupervised(lineage, plan.test)
+  end
+  local records = plan.fitted and {} or wanted.test and { fit.remember(plan.data, true) } or {}
+  for _, candidate in ipairs(plan.fitted and plan.candidates or {}) do
+    for _, member in ipairs(util.join(candidate.what.lineage, { candidate.what })) do
+      records[#records + 1] = member.seen
+    end
+  end
+  for _, seen in ipairs(records) do
+    local repeated = training_rows(seen, plan.test)
+    if repeated > 0 and not wanted.training_rows then
+      util.fail(
+        "%d of the rows to be scored were trained on, which would flatter the result.\nHold rows out with train, test = data:split(), or pass {training_rows = true}.",
+        repeated
+      )
+    end
+    facts.training_rows = facts.training_rows or repeated > 0
+  end
+  if #records > 0 then
+    facts.shared_subjects, facts.shared_rows =
+      shared(plan.fitted and first.seen or records[1], plan.test)
+  end
+  return facts
 end
 
 return leaks

@@ -1,5 +1,6 @@
 -- Which metrics suit which target, and which way is better.
 local core = require "facelab.core"
+local hints = require "facelab.hints"
 local target = require "facelab.fit.target"
 local util = require "facelab.util"
 
@@ -70,7 +71,7 @@ function metrics.check(name, own)
       "there is no metric '%s' for the target '%s'%s",
       tostring(name),
       own.name,
-      util.suggest(name, suited)
+      hints.suggest(name, suited)
     )
   end
   return name or metrics.shown_for(own)[1]

@@ -2,6 +2,7 @@
 local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
 local folds = require "facelab.evaluate.folds"
+local matrix = require "facelab.matrix"
 local metrics = require "facelab.evaluate.metrics"
 local step = require "facelab.fit.step"
 local target = require "facelab.fit.target"
@@ -16,9 +17,9 @@ local util = require "facelab.util"
 ---@field held_out {rows: Matrix, fold: Matrix, truth: Matrix, groups: Matrix, columns: Column[], answers: Matrix[]}
 ---@field [any] any
 
-local Result, metatable = types.define("result")
+local _, metatable = types.define("result")
 local _, row_metatable = types.define("row")
-local result = { methods = Result }
+local result = {}
 
 ---A result of one row has that row's fields.
 function metatable.field(self, key)
@@ -73,11 +74,15 @@ local function score_folds(own, truths, answers, averaged)
       truths,
       function(truth, f) return result.scores(own, metrics.outcomes(own, truth, answers[f])) end
     )
-  local mean, sd = {}, {}
-  for _, name in ipairs(metrics.suited_to(own)) do
-    local summary = core.summarise(util.pluck(each, name)):list()
+  local names, mean, sd = metrics.suited_to(own), {}, {}
+  local by_fold = util.map(each, function(scores)
+    return util.map(names, function(name) return scores[name] end)
+  end)
+  local counts, means, spreads = matrix.statistics(by_fold, "count", "mean", "std")
+  for j, name in ipairs(names) do
+    local count = counts:get(1, j)
     mean[name], sd[name] =
-      summary[3], summary[1] > 1 and summary[4] * math.sqrt(summary[1] / (summary[1] - 1))
+      means:get(1, j), count > 1 and spreads:get(1, j) * math.sqrt(count / (count - 1))
   end
   return util.copy(util.copy(row, averaged and mean or nil), { mean = mean, sd = sd })
 end

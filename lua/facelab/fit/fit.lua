@@ -112,10 +112,10 @@ end
 ---@return integer
 local function settle_dims(each, available)
   local wanted = each.options.dims or available
-  local default = util.filter(
+  local default = util.find(
     step.declaration(each.name).options,
     function(option) return option[1] == "dims" end
-  )[1].default
+  ).default
   if wanted > available and wanted ~= default then
     progress.say(
       "%s: dims = %d was asked for, and only %d exist%s",

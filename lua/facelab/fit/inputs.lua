@@ -74,7 +74,9 @@ end
 ---@return Dataset
 function inputs.match(model, data)
   local names, features = model.input_names, data.features
-  if not names or names == data.feature_names or #data.feature_names == 0 then return data end
+  if not names or util.same(names, data.feature_names) or #data.feature_names == 0 then
+    return data
+  end
   if data.sparse and #data.feature_names < #names then
     features = core.join { features, core.filled(#data, #names - #data.feature_names, 0) }
   elseif

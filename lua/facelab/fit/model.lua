@@ -42,10 +42,6 @@ end
 ---@return Model
 function model.new(fields) return setmetatable(fields, metatable) end
 
----@param self Model
----@return Model[]
-function model.members(self) return self[1] and util.slice(self, 1, #self) or { self } end
-
 ---@param name string
 ---@param self Model
 ---@param data Dataset

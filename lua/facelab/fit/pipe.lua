@@ -24,8 +24,8 @@ local JOIN = {
   end,
   ["model|model"] = function(left, right)
     refuse_learner(left, "it must come last in a chain")
-    apply.remaining(model.members(right)[1].lineage, apply.sequence(left))
-    return model.new(util.join(model.members(left), model.members(right)))
+    apply.remaining(step.list(right)[1].lineage, apply.sequence(left))
+    return model.new(util.join(step.list(left), step.list(right)))
   end,
   ["dataset|step"] = function(data, what)
     refuse_learner(

@@ -94,9 +94,10 @@ end
 ---@return boolean
 function step.is(value) return types.of(value) == "step" or types.of(value) == "pipeline" end
 
----@param what table a step or a pipeline
----@return Step[]
-function step.list(what) return types.of(what) == "pipeline" and what or { what } end
+---A pipeline's steps or a chain's models; a single one, as a list.
+---@param what table
+---@return table[]
+function step.list(what) return rawget(what, 1) and what or { what } end
 
 ---@param steps Step[]
 ---@return table
@@ -110,7 +111,7 @@ end
 function step.behind(models)
   return step.pipeline(
     util.map(
-      models[1] and models or { models },
+      step.list(models),
       function(model) return step.new(model.name, model.given or model.options) end
     )
   )

@@ -3,14 +3,13 @@ local core = require "facelab.core"
 local flab = require "facelab.io.flab"
 local manual = require "facelab.manual"
 local options = require "facelab.options"
+local paths = require "facelab.io.paths"
 local photos = require "facelab.io.photos"
 local progress = require "facelab.progress"
 local roles = require "facelab.data.roles"
 local tables = require "facelab.io.tables"
 local types = require "facelab.types"
 local util = require "facelab.util"
-
-local load = {}
 
 local OPTIONS = util.join(roles.OPTIONS, {
   {
@@ -38,45 +37,15 @@ local FOREIGN = util.positions {
 }
 
 ---@param path string
----@return string # in lower case, looking past .gz
-function load.extension(path) return path:lower():gsub("%.gz$", ""):match("%.([^./]*)$") or "" end
-
----@param path any
----@param caller string
----@return string # with ~ expanded
-function load.expand(path, caller)
-  types.expect(path, "string", caller)
-  if path == "" or path:find("\0", 1, true) then
-    util.fail("%s: that is not a file name", caller)
-  end
-  return (path:gsub("^~%f[/]", function() return os.getenv("HOME") end))
-end
-
----Fails, naming the likely path, unless this one exists.
----@param path string
----@return string kind
-function load.require_path(path)
-  local kind = core.file_kind(path)
-  if kind then return kind end
-  local folder, name, rest = path:match("^(/?)([^/]*)(.*)$")
-  while rest ~= "" and core.file_kind(folder .. name) do
-    folder = folder .. name .. "/"
-    name, rest = rest:match("^/([^/]*)(.*)$")
-  end
-  local nearest = util.nearest(name, core.list_folder(folder == "" and "." or folder))
-  return util.fail(
-    "there is no file or folder %s%s",
-    path,
-    nearest and ("; did you mean %s?"):format(folder .. nearest .. rest) or ""
-  )
-end
+---@return string # looking past .gz
+local function format_of(path) return paths.extension((path:gsub("%.[gG][zZ]$", ""))) end
 
 ---@param path string
 ---@param wanted table
 ---@return Sheet, table
 local function read_sheet(path, wanted)
-  local extension = load.extension(path)
-  load.require_path(path)
+  local extension = format_of(path)
+  paths.require(path)
   if FOREIGN[extension] then
     util.fail(
       "%s: .%s files are not read; save it as CSV, .npz or .mat, or an image as JPEG",
@@ -95,18 +64,18 @@ local function table_dataset(path, wanted)
   if wanted.annotations then util.fail("annotations are for images, and %s is a table", path) end
   local sheet, fields = read_sheet(path, wanted)
   local data = roles.dataset(sheet, wanted, fields)
-  if data.target or wanted.target == false or load.extension(path) ~= "arff" then return data end
+  if data.target or wanted.target == false or format_of(path) ~= "arff" then return data end
   return roles.dataset(sheet, util.copy(wanted, { target = -1 }), fields) -- as Weka does
 end
 
----@param paths string[]
+---@param files string[]
 ---@param wanted table
 ---@return Dataset
-local function image_dataset(paths, wanted)
+local function image_dataset(files, wanted)
   local sheet = wanted.annotations
-    and read_sheet(load.expand(wanted.annotations, "annotations"), wanted)
+    and read_sheet(paths.expand(wanted.annotations, "annotations"), wanted)
   return photos.dataset(
-    paths,
+    files,
     wanted,
     sheet and util.map(sheet.columns, function(each) return roles.column_of(sheet, each) end)
   )
@@ -115,9 +84,9 @@ end
 ---@param path string
 ---@return string[]
 local function images_at(path)
-  path = load.expand(path, "fl.load")
-  if load.require_path(path) == "folder" then return photos.in_folder(path) end
-  if not photos.is_image(path) then
+  path = paths.expand(path, "fl.load")
+  if paths.require(path) == "folder" then return photos.in_folder(path) end
+  if not paths.is_image(path) then
     util.fail("%s is not an image; a list of paths holds images or folders of them", path)
   end
   return { core.absolute_path(path) }
@@ -126,24 +95,24 @@ end
 ---@param path string|string[]
 ---@param given? table
 ---@return any
-function load.load(path, given)
+local function load(path, given)
   local wanted = options.check("fl.load", OPTIONS, given)
   local _ <close> = progress.stage("load")
   if types.of(path) == "table" and path[1] then
-    local paths = {}
+    local files = {}
     for _, each in
       ipairs(path --[[@as string[] ]])
     do
       local found = images_at(each)
-      table.move(found, 1, #found, #paths + 1, paths)
+      table.move(found, 1, #found, #files + 1, files)
     end
-    return image_dataset(paths, wanted)
+    return image_dataset(files, wanted)
   end
-  path = load.expand(path, "fl.load")
-  if load.require_path(path) == "folder" or photos.is_image(path) then
+  path = paths.expand(path, "fl.load")
+  if paths.require(path) == "folder" or paths.is_image(path) then
     return image_dataset(images_at(path), wanted)
   end
-  if load.extension(path) ~= "flab" then return table_dataset(path, wanted) end
+  if format_of(path) ~= "flab" then return table_dataset(path, wanted) end
   local value = flab.read(path)
   if next(wanted) and types.of(value) ~= "dataset" then
     util.fail("%s holds %s, which takes no options", path, types.describe(value))
@@ -151,7 +120,7 @@ function load.load(path, given)
   return next(wanted) and value:with(wanted) or value
 end
 
-manual.add(load.load, {
+manual.add(load, {
   name = "fl.load",
   usage = "fl.load(path, {options})",
   summary = "A dataset from a table, an image, a folder of images or a list of those; or whatever a .flab file holds.",

@@ -4,11 +4,12 @@ local column = require "facelab.data.column"
 local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
 local flab = require "facelab.io.flab"
-local load = require "facelab.io.load"
 local manual = require "facelab.manual"
+local paths = require "facelab.io.paths"
 local progress = require "facelab.progress"
 local report = require "facelab.show.report"
 local types = require "facelab.types"
+local typeset = require "facelab.io.typeset"
 local util = require "facelab.util"
 
 ---@param path string
@@ -75,108 +76,25 @@ local DATASET_WRITERS = {
   end,
 }
 
----@param text string
----@return string
-local function markdown(text) return (text:gsub("%c", " "):gsub("[\\`*_|<>%[%]~&$#!]", "\\%0")) end
-
-local LATEX = {
-  ["\\"] = "\\textbackslash{}",
-  ["~"] = "\\textasciitilde{}",
-  ["^"] = "\\textasciicircum{}",
-  ["<"] = "\\textless{}",
-  [">"] = "\\textgreater{}",
-  ["|"] = "\\textbar{}",
-  ["["] = "{[}",
-  ["*"] = "{*}",
-  ["`"] = "\\textasciigrave{}",
-}
-
----@param text string
----@return string
-local function latex(text)
-  return (
-    text
-      :gsub("%c", " ")
-      :gsub("[\\~^<>|%[*`#$%%&_{}]", function(mark) return LATEX[mark] or ("\\" .. mark) end)
-      :gsub("%-%-", "-{}-")
-  )
-end
-
----@param grid Report
----@param escape fun(text: string): string
----@param bold string a format for the marked row's cells
----@return string[][] lines the headings first
----@return boolean[] numeric
-local function escaped_cells(grid, escape, bold)
-  local lines, numeric = report.cells(grid)
-  return util.map(lines, function(line, i)
-    return util.map(
-      line,
-      function(cell)
-        return (i - 1 == grid.marked and cell ~= "" and bold or "%s"):format(escape(cell))
-      end
-    )
-  end),
-    numeric
-end
-
----@param grid Report
----@return string[]
-local function notes_of(grid)
-  return util.map(grid.notes, function(note) return (note:gsub("^%* The", "In bold, the")) end)
+---@param value any
+---@return number|string|false
+local function csv_cell(value)
+  if type(value) == "number" or type(value) == "string" then return value end
+  return value and report.cell(value) or false
 end
 
 local TABLE_WRITERS = {
   csv = function(grid, path)
-    local headings = report.headings(grid)
     write_csv(
       path,
-      util.map(grid.fields, function(field, j)
-        return column.new(
-          headings[j],
-          util.map(grid, function(line)
-            local value = line[field]
-            return (type(value) == "number" or type(value) == "string") and value
-              or value ~= nil and value ~= false and report.cell(value)
-          end),
-          #grid
-        )
+      util.map(report.headings(grid), function(heading, j)
+        local cells = util.map(grid, function(line) return csv_cell(line[grid.fields[j]]) end)
+        return column.new(heading, cells, #grid)
       end)
     )
   end,
-  md = function(grid, path)
-    local lines, numeric = escaped_cells(grid, markdown, "**%s**")
-    table.insert(lines, 2, util.map(numeric, function(right) return right and "---:" or "---" end))
-    local text = util.map(
-      lines,
-      function(line) return "| " .. table.concat(line, " | ") .. " |\n" end
-    )
-    core.write_file(
-      path,
-      table.concat(text)
-        .. table.concat(
-          util.map(notes_of(grid), function(note) return "\n" .. markdown(note) .. "\n" end)
-        )
-    )
-  end,
-  tex = function(grid, path)
-    local lines, numeric = escaped_cells(grid, latex, "\\textbf{%s}")
-    local text = util.map(
-      lines,
-      function(line, i)
-        return table.concat(line, " & ") .. " \\\\\n" .. (i == 1 and "\\hline\n" or "")
-      end
-    )
-    local notes = util.map(notes_of(grid), function(note) return "% " .. latex(note) .. "\n" end)
-    core.write_file(
-      path,
-      ("%s\\begin{tabular}{%s}\n\\hline\n%s\\hline\n\\end{tabular}\n"):format(
-        table.concat(notes),
-        table.concat(util.map(numeric, function(right) return right and "r" or "l" end)),
-        table.concat(text)
-      )
-    )
-  end,
+  md = function(grid, path) core.write_file(path, typeset.markdown(grid)) end,
+  tex = function(grid, path) core.write_file(path, typeset.latex(grid)) end,
 }
 
 ---A result, a matrix, or a list such as model:predict gives, as a table.
@@ -186,11 +104,9 @@ local function as_table(value)
   local kind = types.of(value)
   if kind == "result" then return value:table() end
   if kind == "report" then return value end
-  if kind == "matrix" then
-    return report.new(core.filled(value:width(), 1, 1, 1):list(), value:rows())
-  end
+  if kind == "matrix" then return report.new(util.upto(value:width()), value:rows()) end
   if kind ~= "table" or #value == 0 then return nil end
-  local first = util.filter(value, function(line) return line end)[1]
+  local first = util.find(value, function(line) return line end)
   if type(first) ~= "table" then
     return report.new(
       { "row", "value" },
@@ -209,7 +125,7 @@ end
 ---@param value any
 ---@param path string
 local function write(value, path)
-  local extension = path:lower():match("%.([^./]*)$") or ""
+  local extension = paths.extension(path)
   if extension == "flab" then return flab.write(value, path) end
   local is_dataset = types.of(value) == "dataset"
   local subject = is_dataset and value or as_table(value)
@@ -232,7 +148,7 @@ local function save(value, path)
     util.fail("the value comes first: fl.save(value, path)")
   end
   if value == nil then util.fail("fl.save was given nothing to save") end
-  path = load.expand(path, "fl.save")
+  path = paths.expand(path, "fl.save")
   local _ <close> = progress.stage("save")
   cluster.on_first(function() write(value, path) end)
 end

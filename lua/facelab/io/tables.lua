@@ -117,7 +117,7 @@ function tables.read_text(path, format, wanted)
     core.read_table(path, util.copy(wanted, { format = format, header = tostring(wanted.header) }))
   if #values == 0 then util.fail("%s has no rows", path) end
   refuse_summary_row(path, values, read)
-  local has_header = not sparse and util.filter(read, function(each) return each.name end)[1] ~= nil
+  local has_header = not sparse and util.find(read, function(each) return each.name end) ~= nil
   if not sparse and is_row_index(values, read[1], has_header) then
     if not has_header then
       progress.say("%s: the first column counts the rows, so it is not a feature", path)
@@ -158,10 +158,10 @@ end
 ---@return table
 local function find_features(path, arrays)
   local numeric = util.filter(arrays, function(array) return type(array.value) == "userdata" end)
-  local named = util.filter(
+  local named = util.find(
     numeric,
     function(array) return array.name == "X" or array.name == "fea" end
-  )[1] or util.filter(numeric, function(array) return array.name == "x" end)[1]
+  ) or util.find(numeric, function(array) return array.name == "x" end)
   local wide = util.filter(
     numeric,
     function(array) return #array.value > 1 and array.value:width() > 1 end

@@ -1,14 +1,13 @@
--- Pictures of faces, and of what a model has learned.
+-- Pictures of faces.
 local column = require "facelab.data.column"
 local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
 local matrix = require "facelab.matrix"
-local model = require "facelab.fit.model"
 local report = require "facelab.show.report"
 local screen = require "facelab.show.screen"
 local util = require "facelab.util"
 
-local faces = { of_model = {} }
+local faces = {}
 local SHEET, THUMBNAIL, MARGIN = 24, { width = 112, height = 128, eye_x = 0.35, eye_y = 0.36 }, 0.06
 
 ---@param data Dataset
@@ -82,73 +81,6 @@ function faces.sheet(data, wanted)
     square = true,
     needs_pixels = true,
   }
-end
-
----@param fitted Model
----@param field string
----@param lacking string
----@return Model
-local function member_with(fitted, field, lacking)
-  local members = util.filter(
-    util.join(model.members(fitted)[1].lineage, model.members(fitted)),
-    function(member) return member[field] end
-  )
-  return members[#members] or util.fail("the model has no %s", lacking)
-end
-
----Each place on the mean face, with a ring whose area is the count of features chosen there.
-function faces.of_model.locations(fitted)
-  local selector, counts, rows = member_with(fitted, "selected", "selector"), {}, {}
-  local face = selector.state.face
-    or util.fail("the selector's features do not come from aligned faces")
-  for _, name in ipairs(selector.names) do
-    local x, y = name:match("_x(%d+)_y(%d+)$")
-    if x and not counts[x .. " " .. y] then
-      rows[#rows + 1] = { tonumber(x), tonumber(y), 0 }
-      counts[x .. " " .. y] = rows[#rows]
-    end
-    if x then counts[x .. " " .. y][3] = counts[x .. " " .. y][3] + 1 end
-  end
-  if #rows == 0 then util.fail("the selected features have no place on the face") end
-  return {
-    title = ("Where the %s lie"):format(util.count(#selector.names, "selected feature")),
-    x = { label = "x (pixels)", range = { -2, face:width() + 1 } },
-    y = { label = "y (pixels)", range = { #face + 1, -2 } },
-    shade = { hidden = true },
-    palette = "grey",
-    series = {
-      { style = "image", data = face },
-      { style = "sized", data = core.matrix(rows) ^ { { 1, 1, 0.5 } } * { { 1, 1, 1.4 } } },
-    },
-    square = true,
-  }
-end
-
----@param values any[]
----@param x string
----@param y Scale
----@return table
-local function by_rank(values, x, y)
-  return {
-    x = { label = x },
-    y = y,
-    series = {
-      { style = "curve", data = core.join { matrix.range(1, #values), core.matrix(values) } },
-    },
-  }
-end
-
-function faces.of_model.spectrum(fitted)
-  local values = member_with(fitted, "eigenvalues", "projection").eigenvalues
-  return by_rank(
-    values,
-    "component",
-    { label = "eigenvalue", log = values[1] > 30 * values[#values] }
-  )
-end
-
-function faces.of_model.scores(fitted)
-  return by_rank(member_with(fitted, "selected", "selector").merits, "rank", { label = "score" })
 end
 
 return faces

@@ -1,12 +1,13 @@
 -- Running gnuplot, and getting its picture to a file or onto the terminal.
 local core = require "facelab.core"
+local paths = require "facelab.io.paths"
 local progress = require "facelab.progress"
 local screen = require "facelab.show.screen"
 local util = require "facelab.util"
 
 ---A script in its two forms, and the picture's size in pixels.
 ---@class Drawing
----@field script fun(as_text: boolean): string[] as text, one script for each panel
+---@field script fun(medium: Medium): string[] as text, one script for each panel
 ---@field width integer
 ---@field height integer
 ---@field needs_pixels? boolean
@@ -44,29 +45,32 @@ end
 
 ---@param drawing Drawing
 ---@param terminal string with W and H for the size
----@param scale? number
+---@param how? {scale: number?, pixels: integer?}
 ---@return string
-local function picture_script(drawing, terminal, scale)
+local function picture_script(drawing, terminal, how)
+  how = how or {}
   local size = {
-    W = util.number(drawing.width * (scale or 1), 5),
-    H = util.number(drawing.height * (scale or 1), 5),
+    W = util.number(drawing.width * (how.scale or 1), 5),
+    H = util.number(drawing.height * (how.scale or 1), 5),
   }
   return ("set terminal %s %s\n%s"):format(
     terminal:gsub("%f[%w][WH]%f[%W]", size),
     drawing.enhanced and "" or "noenhanced",
-    drawing.script(false)[1]
+    drawing.script({ pixels = how.pixels })[1]
   )
 end
 
 local PNG = "pngcairo size W, H font 'sans,11' background '#ffffff'"
 
 local FILE_TYPES = {
-  png = function(drawing) return gnuplot(picture_script(drawing, PNG)) end,
+  png = function(drawing) return gnuplot(picture_script(drawing, PNG, { pixels = drawing.width })) end,
   svg = function(drawing)
     return gnuplot(picture_script(drawing, "svg size W, H font 'sans,13' background '#ffffff'"))
   end,
   pdf = function(drawing)
-    return gnuplot(picture_script(drawing, "pdfcairo size W, H font 'sans,13'", 1 / 130))
+    return gnuplot(
+      picture_script(drawing, "pdfcairo size W, H font 'sans,13'", { scale = 1 / 130 })
+    )
   end,
   gp = function(drawing)
     return "# gnuplot this.gp > picture.png\nset encoding utf8\n" .. picture_script(drawing, PNG)
@@ -76,7 +80,7 @@ local FILE_TYPES = {
 ---@param drawing Drawing
 ---@param path string
 function output.to_file(drawing, path)
-  local make = FILE_TYPES[path:lower():match("%.([^./]*)$") or ""]
+  local make = FILE_TYPES[paths.extension(path)]
     or util.fail("a plot's file must end in .png, .svg, .pdf or .gp, and %s does not", path)
   core.write_file(path, make(drawing))
 end
@@ -143,7 +147,7 @@ function SHOW.text(drawing)
   )
   return table.concat(
     util.map(
-      drawing.script(true),
+      drawing.script { as_text = true },
       function(source)
         return (
           gnuplot(terminal .. source):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s*$", "\n", 1)
@@ -177,10 +181,10 @@ end
 
 function SHOW.window(drawing)
   local known = " " .. gnuplot("set print '-'; print GPVAL_TERMINALS") .. " "
-  local terminal = util.filter(
+  local terminal = util.find(
     { "qt", "wxt", "x11" },
     function(name) return known:find("%s" .. name .. "%s") end
-  )[1]
+  )
   if not terminal then
     util.fail("this gnuplot has no window; on Debian, install the package gnuplot-qt")
   end

@@ -1,10 +1,12 @@
 -- fl.plot: from a value to its natural picture.
 local cluster = require "facelab.cluster"
 local faces = require "facelab.plot.faces"
-local load = require "facelab.io.load"
+local hints = require "facelab.hints"
 local manual = require "facelab.manual"
+local models = require "facelab.plot.models"
 local options = require "facelab.options"
 local output = require "facelab.plot.output"
+local paths = require "facelab.io.paths"
 local points = require "facelab.plot.points"
 local results = require "facelab.plot.results"
 local script = require "facelab.plot.script"
@@ -80,7 +82,7 @@ local function kinds_of(value, wanted)
   local kind = types.of(value)
   if kind == "result" then return results.kinds, results.natural(value) end
   if kind == "model" then
-    return faces.of_model,
+    return models,
       value.eigenvalues and "spectrum"
         or value.selected and value.names[1]:find("_x%d+_y%d+$") and "locations"
         or "scores"
@@ -120,7 +122,7 @@ local function panel_of(value, wanted)
       "%s has no plot of the kind '%s'%s",
       types.describe(value),
       kind,
-      util.suggest(kind, util.keys(kinds))
+      hints.suggest(kind, util.keys(kinds))
     )
   end
   if
@@ -157,6 +159,9 @@ local function parts_of(value, wanted)
     and type(value[1]) == "table"
     and types.of(value[1]) ~= "table"
   if not is_list and types.of(value) ~= "panel" then
+    if wanted.colour and types.of(value) ~= "dataset" then
+      util.fail("colour names a dataset's column, and this is %s", types.describe(value))
+    end
     return { { value = value, options = wanted } }
   end
   local shared = util.copy(wanted)
@@ -200,14 +205,14 @@ local function drawing_of(value, wanted)
   return {
     width = wanted.width or #parts > 1 and 480 * columns or 900,
     height = wanted.height or #parts > 1 and 420 * layout.rows or 560,
-    needs_pixels = util.filter(drawn, function(panel) return panel.needs_pixels end)[1] ~= nil,
-    script = function(as_text)
-      if not as_text then return { script.of(drawn, layout, false) } end
+    needs_pixels = util.find(drawn, function(panel) return panel.needs_pixels end) ~= nil,
+    script = function(medium)
+      if not medium.as_text then return { script.of(drawn, layout, medium) } end
       return util.map(panels(true), function(panel, k)
         local heading = #parts > 1 and k == 1 and layout.title
         return script.of({
           util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil }),
-        }, layout, true)
+        }, layout, medium)
       end)
     end,
   }
@@ -217,7 +222,7 @@ end
 ---@param wanted table
 local function deliver(make, wanted)
   cluster.on_first(function()
-    if wanted.file then return output.to_file(make(), load.expand(wanted.file, "file")) end
+    if wanted.file then return output.to_file(make(), paths.expand(wanted.file, "file")) end
     return output.to_terminal(make(), wanted)
   end)
 end

@@ -9,7 +9,7 @@ local types = require "facelab.types"
 local util = require "facelab.util"
 
 local points = { of_dataset = {}, of_numbers = {} }
-local MOST_CLASSES, GREY = 12, 7
+local FEW, MOST_LABELLED, MOST_CLASSES, GREY = 12, 26, 1000, 7
 
 ---@param each {levels: string[]?}
 ---@return table[]?
@@ -67,7 +67,7 @@ local function coloured(places, shade, as_classes, as_text)
       style = "points",
       data = places:take(groups.values:eq(value):which()),
       colour = as_classes and k or WARMING[k],
-      label = label,
+      label = #values <= MOST_LABELLED and label or nil,
     }
   end
   return series
@@ -90,6 +90,16 @@ local function axes_of(data, wanted, count)
   end)
 end
 
+---Whether to give each value a colour of its own, not a place on a colour bar.
+---@param data Dataset
+---@param shade Column
+---@return boolean
+local function has_classes(data, shade)
+  local count = #shade.values:distinct()
+  if shade.name == data.target then return data.kind == "class" and count <= MOST_CLASSES end
+  return not shade.ordered and count <= (shade.levels and MOST_CLASSES or FEW)
+end
+
 ---@param count integer
 ---@return fun(data: Dataset, wanted: table): table
 local function scatter(count)
@@ -97,12 +107,7 @@ local function scatter(count)
     local axes = axes_of(data, wanted, count)
     local shade = wanted.colour and labels.tidy(dataset.column(data, wanted.colour))
       or dataset.find_column(data, data.target)
-    local as_classes = shade ~= nil
-      and #shade.values:distinct() <= MOST_CLASSES
-      and (
-        shade.name == data.target and data.kind == "class"
-        or shade.name ~= data.target and not shade.ordered
-      )
+    local as_classes = shade ~= nil and has_classes(data, shade)
     local places = core.join(util.pluck(axes, "values"))
     local series, bar = coloured(places, shade, as_classes, wanted.as_text)
     local scales = util.map(
@@ -204,7 +209,7 @@ local function sets_of(value, wanted)
   end
   if types.of(value) == "table" and (value[1] == nil or type(value[1]) == "function") then
     return util.map(
-      value[1] and matrix.range(1, #value):list() or util.keys(value),
+      value[1] and util.upto(#value) or util.keys(value),
       function(key) return { label = tostring(key), data = sets_of(value[key], wanted)[1].data } end
     )
   end

@@ -1,6 +1,7 @@
 -- Pictures of a result. Each kind takes the result and the plot's options, and gives a panel.
 local analyse = require "facelab.evaluate.analyse"
 local core = require "facelab.core"
+local hints = require "facelab.hints"
 local matrix = require "facelab.matrix"
 local metrics = require "facelab.evaluate.metrics"
 local points = require "facelab.plot.points"
@@ -62,7 +63,7 @@ end
 ---@return string
 local function varied_option(self, wanted, otherwise)
   if wanted and not util.positions(self.varied)[wanted] then
-    util.fail("'%s' was not varied%s", wanted, util.suggest(wanted, self.varied))
+    util.fail("'%s' was not varied%s", wanted, hints.suggest(wanted, self.varied))
   end
   return wanted
     or otherwise
@@ -72,34 +73,38 @@ local function varied_option(self, wanted, otherwise)
     )
 end
 
+---Place, score, and the score less and plus its error. A row without the option is drawn all along it.
+---@param self Result
+---@param rows table[]
+---@param name string
+---@param place table<string, number>
+---@param metric string
+---@return Matrix
+local function curve_of(self, rows, name, place, metric)
+  local corners = {}
+  for _, row in ipairs(rows) do
+    local score, margin = row[metric], standard_error(self, row, metric)
+    for _, text in ipairs(row[name] ~= nil and { spelt(row[name]) } or util.keys(place)) do
+      corners[#corners + 1] = score and { place[text], score, score - margin, score + margin }
+        or nil
+    end
+  end
+  table.sort(corners, function(a, b) return a[1] < b[1] end)
+  return #corners > 0 and core.matrix(corners) or core.filled(0, 4, 0)
+end
+
 function kinds.curve(self, wanted)
   local metric = metrics.check(wanted.metric, self.target)
   local name =
     varied_option(self, wanted.x, util.positions(self.varied).dims and "dims" or self.varied[1])
   local x, place = option_scale(self, name)
-  local bands, lines, everywhere = {}, {}, util.keys(place)
-  for k, label in
-    ipairs(util.unique(util.map(self, function(row) return analyse.label(self, row, name) end)))
-  do
-    local rows = {}
-    for _, row in
-      ipairs(
-        util.filter(
-          self,
-          function(each) return analyse.label(self, each, name) == label and each[metric] end
-        )
-      )
-    do
-      local margin = standard_error(self, row, metric)
-      for _, text in ipairs(row[name] ~= nil and { spelt(row[name]) } or everywhere) do
-        rows[#rows + 1] = { place[text], row[metric], row[metric] - margin, row[metric] + margin }
-      end
-    end
-    table.sort(rows, function(a, b) return a[1] < b[1] end)
-    local data = #rows > 0 and core.matrix(rows) or core.filled(0, 4, 0)
-    bands[k], lines[k] =
-      { style = "band", data = data:columns { 1, 3, 4 }, colour = k },
-      { style = "curve", data = data, label = label, colour = k }
+  local labels, bands, lines =
+    util.map(self, function(row) return analyse.label(self, row, name) end), {}, {}
+  for k, label in ipairs(util.unique(labels)) do
+    local rows = util.filter(self, function(_, i) return labels[i] == label end)
+    local data = curve_of(self, rows, name, place, metric)
+    bands[k] = { style = "band", data = data:columns { 1, 3, 4 }, colour = k }
+    lines[k] = { style = "curve", data = data, label = label, colour = k }
   end
   return {
     x = x,
@@ -177,29 +182,22 @@ function kinds.heatmap(self, wanted)
   local metric, x =
     metrics.check(wanted.metric, self.target), varied_option(self, wanted.x, self.varied[1])
   local y =
-    varied_option(self, wanted.y, util.filter(self.varied, function(name) return name ~= x end)[1])
+    varied_option(self, wanted.y, util.find(self.varied, function(name) return name ~= x end))
   local rows = util.filter(self, function(row) return row[x] ~= nil and row[y] ~= nil end)
   local across, down =
     util.unique(util.map(util.pluck(rows, x), spelt)),
     util.unique(util.map(util.pluck(rows, y), spelt))
-  local cells, left, top = {}, util.positions(across), util.positions(down)
+  local cells, slots, left, top = {}, {}, util.positions(across), util.positions(down)
   for _, row in ipairs(rows) do -- where other options vary too, a cell shows its best
-    local k = (left[spelt(row[x])] - 1) * #down + top[spelt(row[y])]
-    if not cells[k] or metrics.best(metric, { cells[k][3], row[metric] }) == 2 then
-      cells[k] = { left[spelt(row[x])], top[spelt(row[y])], row[metric] }
+    local cell = { left[spelt(row[x])], top[spelt(row[y])], row[metric] }
+    local key = cell[1] .. " " .. cell[2]
+    slots[key] = slots[key] or #cells + 1
+    local rival = cells[slots[key]]
+    if not rival or metrics.best(metric, { rival[3], cell[3] }) == 2 then
+      cells[slots[key]] = cell
     end
   end
-  local panel = grid(
-    core.matrix(
-      util.filter(
-        util.map(matrix.range(1, #across * #down):list(), function(k) return cells[k] or false end),
-        function(cell) return cell end
-      )
-    ),
-    across,
-    down,
-    true
-  )
+  local panel = grid(core.matrix(cells), across, down, true)
   panel.x.label, panel.y.label, panel.shade = x, y, { label = score_label(self, metric) }
   panel.title = #rows > #across * #down and "The best score in each cell" or nil
   return panel

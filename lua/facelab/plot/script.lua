@@ -16,6 +16,10 @@ local util = require "facelab.util"
 ---@field label? string
 ---@field colour? integer its place in the palette
 
+---@class Medium
+---@field as_text? boolean
+---@field pixels? integer its width, if it is made of pixels
+
 ---@class Panel
 ---@field title? string
 ---@field x Scale
@@ -74,7 +78,7 @@ local STYLES = {
   band = { "using 1:2:3 with filledcurves fs transparent solid 0.13 noborder lc rgb C", false },
   guide = { "using 1:2 with lines lw 1 dt 2 lc rgb '#888888'", "using 1:2 with lines lt 0" },
   points = { "using XY with points pt P ps S lc rgb C", "using XY with points pt P lc rgb C" },
-  shaded = { "using XY:Z with points pt 7 ps S lc palette", false },
+  shaded = { "using XY:Z with points pt DOT ps S lc palette", false },
   sized = {
     "using 1:2:3 with points pt 6 lw 2 ps variable lc rgb '#D55E00'",
     "using 1:2 with points pt 'o' lc rgb C",
@@ -114,6 +118,7 @@ local function clause(series, panel, as_text, points, name)
       or points > 20000 and "0"
       or tostring(MARKERS[k % #MARKERS + 1]),
     S = points > 3000 and "0.3" or points > 300 and "0.6" or "0.9",
+    DOT = points > 20000 and "0" or points > 3000 and "5" or "7", -- tiny squares pass for discs, and are quicker
     W = #series.data > 5000 and "1" or "2",
     DATA = "$" .. name,
     D = tostring(k // 3 % 5 + 1),
@@ -123,8 +128,7 @@ local function clause(series, panel, as_text, points, name)
     TOP = tostring(series.top or 0),
   }
   local style = STYLES[series.style][as_text and 2 or 1]
-  return style
-    and style:gsub("%f[%w#]%u+%f[%W]", fills):gsub("pt 7 ps 0.3", points > 20000 and "pt 0" or "%0")
+  return style and (style:gsub("%f[%w#]%u+%f[%W]", fills))
 end
 
 ---@param name string "x", "y", "z" or "cb"
@@ -238,10 +242,11 @@ end
 ---@param panel Panel
 ---@param blocks table<string, Matrix> gets its data
 ---@param number integer
----@param as_text boolean
+---@param medium Medium
 ---@param several boolean
 ---@return string
-local function draw(panel, blocks, number, as_text, several)
+local function draw(panel, blocks, number, medium, several)
+  local as_text = medium.as_text or false
   local clauses, points = {}, 0
   for _, series in ipairs(panel.series) do
     points = points + (series.style == "edges" and 0 or #series.data)
@@ -250,7 +255,10 @@ local function draw(panel, blocks, number, as_text, several)
     local name = ("data%d_%d"):format(number, k)
     local style = clause(series, panel, as_text, points, name)
     if style and #series.data > 0 then
-      blocks[name] = series.data
+      local crowded = series.style == "line"
+        and not panel.x.log
+        and #series.data > 4 * (medium.pixels or math.huge)
+      blocks[name] = crowded and core.thin_line(series.data, medium.pixels) or series.data
       clauses[#clauses + 1] = ("$%s %s %s"):format(
         name,
         style,
@@ -271,13 +279,13 @@ end
 ---Everything but the choice of terminal. Data comes first, since a multiplot cannot define it.
 ---@param panels Panel[]
 ---@param layout {rows: integer, columns: integer, title: string?}
----@param as_text boolean
+---@param medium Medium
 ---@return string
-function script.of(panels, layout, as_text)
+function script.of(panels, layout, medium)
   local blocks, several = {}, #panels > 1
   local drawings = util.map(
     panels,
-    function(panel, number) return draw(panel, blocks, number, as_text, several) end
+    function(panel, number) return draw(panel, blocks, number, medium, several) end
   )
   local opening = several
     and ("set multiplot layout %d, %d%s"):format(

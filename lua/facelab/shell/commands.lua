@@ -1,10 +1,10 @@
 -- The functions that the prompt adds to the globals.
+local brief = require "facelab.show.brief"
 local core = require "facelab.core"
-local display = require "facelab.show.display"
 local errors = require "facelab.shell.errors"
-local load = require "facelab.io.load"
 local manual = require "facelab.manual"
 local memo = require "facelab.fit.memo"
+local paths = require "facelab.io.paths"
 local report = require "facelab.show.report"
 local screen = require "facelab.show.screen"
 local types = require "facelab.types"
@@ -51,7 +51,7 @@ command("who", "who()", "lists your variables, with their sizes.", function()
         name = name,
         value = types.of(value) == "table"
             and "table: " .. util.count(math.max(rawlen(value), #util.keys(value)), "item")
-          or display.brief(value),
+          or brief(value),
         size = size_text(size),
       }
     end)
@@ -75,7 +75,7 @@ command(
   "writes the lines that ran without error as a script that replays them.",
   function(path)
     core.write_file(
-      load.expand(path, "save_script"),
+      paths.expand(path, "save_script"),
       table.concat(commands.transcript, "\n") .. "\n"
     )
   end

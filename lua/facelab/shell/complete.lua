@@ -62,7 +62,7 @@ end
 ---@return string[]
 local function model_fields(model)
   local fields = {}
-  for _, member in ipairs(model[1] and model or { model }) do
+  for _, member in ipairs(step.list(model)) do
     fields = util.join(fields, util.keys(step.declaration(member.name).fields or {}))
   end
   return fields
@@ -142,8 +142,7 @@ end
 local function in_string(before)
   local head = before:sub(1, -2)
   local entry, key = enclosing_call(head), head:match("([%w_]+)%s*=%s*{?[^{}=]*$")
-  local option =
-    util.filter(entry and entry.options or {}, function(each) return each[1] == key end)[1]
+  local option = util.find(entry and entry.options or {}, function(each) return each[1] == key end)
   if option and option.choices then return util.map(option.choices, tostring) end
   if head:find("help%s*%(?%s*$") then
     return util.map(manual.entries, function(each) return each.name:match("[^.:]*$") end)

@@ -1,6 +1,7 @@
 -- Errors as users see them: a line or two, with the place in their code and the name that they may have meant.
 local complete = require "facelab.shell.complete"
 local core = require "facelab.core"
+local hints = require "facelab.hints"
 local manual = require "facelab.manual"
 local screen = require "facelab.show.screen"
 local util = require "facelab.util"
@@ -17,7 +18,7 @@ local function suggestion(message, source)
   local kind, name = message:match("nil value %((%a+) '([%w_]+)'%)")
   if not name then return "" end
   local owner, joint = (source or ""):match("([%a_][%w_.]*)([.:])" .. name .. "%f[^%w_]")
-  local nearest = util.nearest(
+  local nearest = hints.nearest(
     name,
     kind == "global" and util.keys(_G) or owner and complete.members(owner, joint) or {}
   )
@@ -33,7 +34,7 @@ local function suggestion(message, source)
     util.pluck(manual.entries, "name")
   )
   local endings = util.map(names, function(each) return each:match("[^.:]*$") end)
-  nearest = util.nearest(name, endings)
+  nearest = hints.nearest(name, endings)
   return nearest and ("; did you mean %s?"):format(names[util.positions(endings)[nearest]]) or ""
 end
 

@@ -5,7 +5,8 @@ local console = require "facelab.console"
 local core = require "facelab.core"
 local errors = require "facelab.shell.errors"
 local fl = require "facelab.init"
-local load_module = require "facelab.io.load"
+local hints = require "facelab.hints"
+local paths = require "facelab.io.paths"
 local util = require "facelab.util"
 
 local USAGE = [[
@@ -40,7 +41,7 @@ end
 local function load_example(name)
   local source = core.resource("examples/" .. name .. ".lua")
   if not source then
-    return nil, ("there is no example '%s'%s"):format(name, util.suggest(name, example_names()))
+    return nil, ("there is no example '%s'%s"):format(name, hints.suggest(name, example_names()))
   end
   return load(source, "=" .. name, "t", _G)
 end
@@ -87,7 +88,7 @@ local function parse(words)
           or util.fail(
             "%s needs a value%s",
             option,
-            option == "--example" and util.suggest("", example_names()) or ""
+            option == "--example" and hints.suggest("", example_names()) or ""
           )
       )
       plan.ran_code = plan.ran_code or option == "-e"
@@ -110,7 +111,7 @@ local function run_script(plan, words)
     chunk, problem = load_example(plan.example)
   else
     local from_file = plan.script and name ~= "-"
-    if from_file then load_module.require_path(name) end
+    if from_file then paths.require(name) end
     chunk, problem = loadfile(from_file and name or nil)
   end
   return (chunk or error(problem, 0))(table.unpack(words, (plan.script or #words) + 1))

@@ -5,6 +5,7 @@ local console = require "facelab.console"
 local core = require "facelab.core"
 local display = require "facelab.show.display"
 local errors = require "facelab.shell.errors"
+local hints = require "facelab.hints"
 local history = require "facelab.shell.history"
 local manual = require "facelab.manual"
 local memo = require "facelab.fit.memo"
@@ -26,7 +27,7 @@ local environment = setmetatable({}, {
     local value = _G[name]
     if value ~= nil or declared[name] then return value end
     local in_fl = _G.fl and rawget(_G.fl, name) and "fl." .. name
-    local nearest = in_fl or util.nearest(tostring(name), util.keys(_G))
+    local nearest = in_fl or hints.nearest(tostring(name), util.keys(_G))
     return util.fail(
       "there is no variable '%s'%s",
       tostring(name),

@@ -1,7 +1,7 @@
 -- How each kind of value prints.
 local analyse = require "facelab.evaluate.analyse"
+local brief = require "facelab.show.brief"
 local column = require "facelab.data.column"
-local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
 local manual = require "facelab.manual"
 local metrics = require "facelab.evaluate.metrics"
@@ -12,57 +12,7 @@ local types = require "facelab.types"
 local util = require "facelab.util"
 
 local display = {}
-local SAMPLE_ROWS, SAMPLE_COLUMNS, MOST_ITEMS, MOST_DEPTH = 6, 16, 20, 3
-
----@param data Dataset
----@return string
-local function dataset_title(data)
-  local images, what = data.images, util.count(#data.feature_names, "feature")
-  if images and #data.feature_names == 0 then
-    what = (
-      images.width and ("%d × %d images"):format(images.width, images.height) or "photographs"
-    ) .. (images.landmarks and (" with %s landmarks"):format(images.layout) or "")
-  end
-  return ("%sdataset: %s, %s"):format(
-    data.synthetic and "synthetic " or "",
-    util.count(#data, "row"),
-    what
-  )
-end
-
----One line for a value inside a table, or in who().
----@param value any
----@return string
-function display.brief(value)
-  local kind = types.of(value)
-  if kind == "dataset" then return dataset_title(value) end
-  if kind == "matrix" then return ("%d × %d matrix"):format(value:shape()) end
-  if kind == "model" then
-    return "model: " .. table.concat(util.pluck(value[1] and value or { value }, "name"), " | ")
-  end
-  if kind == "result" or kind == "report" then
-    return ("%s: %s"):format(kind, util.count(#value, "row"))
-  end
-  if kind == "graph" then
-    return ("graph: %s among %s, k = %d"):format(
-      util.count(#value, "edge"),
-      util.count(value.nodes, "row"),
-      value.k
-    )
-  end
-  if kind == "halves" then return "fl.halves" .. step.literal(util.copy(value)) end
-  if kind == "row" or kind == "panel" then
-    return kind .. (value.method and ": " .. value.method or "")
-  end
-  if step.is(value) or kind == "axis" then return step.literal(value) end
-  if kind == "string" then
-    return '"' .. screen.harmless(screen.cut(value:sub(1, 2000), 200)) .. '"'
-  end
-  if kind == "function" and manual.index[value] then
-    return "function " .. manual.index[value].name
-  end
-  return tostring(value)
-end
+local SAMPLE_ROWS, SAMPLE_COLUMNS = 6, 16
 
 ---@param data Dataset
 ---@return string
@@ -114,7 +64,7 @@ local function dataset_facts(data)
       and data.usable:min() == 0
       and util.count(#data - data.usable:sum(), "row") .. " with no face"
   )
-  add("graph", data.graph and display.brief(data.graph):sub(8))
+  add("graph", data.graph and brief(data.graph):sub(8))
   return facts
 end
 
@@ -126,8 +76,7 @@ end
 ---@param widest number columns of the matrix
 ---@return Report
 local function sample_of(values, names, columns, most, widest)
-  local rows, places =
-    report.ends(#values, most), core.filled(math.min(values:width(), widest), 1, 1, 1):list()
+  local rows, places = report.ends(#values, most), util.upto(math.min(values:width(), widest))
   places[math.max(#places, 1)] = values:width() > 0 and values:width() or nil
   local records, headings = values:take(rows):columns(places):rows(), { row = "" }
   for j, place in ipairs(places) do
@@ -142,8 +91,7 @@ local function sample_of(values, names, columns, most, widest)
   for _, each in ipairs(columns) do
     headings[each] = each.name
   end
-  local made =
-    report.new(util.join({ "row" }, columns, core.filled(#places, 1, 1, 1):list()), records)
+  local made = report.new(util.join({ "row" }, columns, util.upto(#places)), records)
   made.headings, made.count, made.width = headings, #values, 1 + #columns + values:width()
   return made
 end
@@ -151,7 +99,7 @@ end
 local SHOW = {}
 
 function SHOW.dataset(data, on)
-  local lines = { screen.paint(on, "bold", dataset_title(data)) }
+  local lines = { screen.paint(on, "bold", brief(data)) }
   for _, fact in ipairs(dataset_facts(data)) do
     lines[#lines + 1] = screen.paint(on, "dim", ("  %-12s"):format(fact[1]))
       .. screen.cut(screen.harmless(fact[2]), on.width - 14)
@@ -174,7 +122,7 @@ end
 function SHOW.matrix(values, on)
   local sample =
     sample_of(values, nil, {}, on.rows, on.width < math.huge and SAMPLE_COLUMNS or math.huge)
-  return screen.paint(on, "bold", display.brief(values)) .. "\n" .. report.text(sample, on)
+  return screen.paint(on, "bold", brief(values)) .. "\n" .. report.text(sample, on)
 end
 
 function SHOW.result(result, on)
@@ -193,101 +141,24 @@ function SHOW.result(result, on)
 end
 
 SHOW.report = report.text
+SHOW.model = require "facelab.show.model"
+SHOW.table = require "facelab.show.nested"
+
+local UNLISTED, SCORES =
+  util.positions { "index", "mean", "sd", "method", "pipeline" }, util.positions(metrics.NAMES)
 
 function SHOW.row(row, on)
-  local hidden, lines =
-    util.positions { "index", "mean", "sd", "method", "pipeline" },
-    { screen.paint(on, "bold", screen.harmless(row.method)) }
-  local scored = util.positions(metrics.NAMES)
-  for _, field in
-    ipairs(
-      util.join(
-        util.filter(util.keys(row), function(key) return not hidden[key] and not scored[key] end),
-        metrics.NAMES
-      )
-    )
-  do
-    local spread = row.sd[field]
-        and screen.paint(on, "dim", "  sd " .. report.cell(row.sd[field], true))
-      or ""
-    lines[#lines + 1] = row[field] ~= nil
-        and screen.cut(
-          ("  %-18s %s"):format(field, report.cell(row[field], scored[field] ~= nil)),
-          on.width
-        ) .. spread
-      or nil
-  end
-  return table.concat(lines, "\n")
-end
-
----What one step learned, in a line.
----@param model Model
----@return string
-local function learned(model)
-  local state, options = type(model.state) == "table" and model.state or {}, model.options
-  local parts =
-    { model.seen and "fitted on " .. util.count(#model.seen.ids, "row") or "learns nothing" }
-  local function add(text) parts[#parts + 1] = text or nil end
-  add(
-    state.picks
-      and ("kept %d of %s"):format(options.dims, util.count(#model.input_names, "feature"))
+  local lines = { screen.paint(on, "bold", screen.harmless(row.method)) }
+  local facts = util.filter(
+    util.keys(row),
+    function(key) return not (UNLISTED[key] or SCORES[key]) end
   )
-  add(model.eigenvalues and util.count(#model.eigenvalues, "component"))
-  add(
-    model.name:find("^train%.%a+rank$")
-      and state.labels
-      and util.count(#state.labels - 1, "threshold")
-  )
-  add(model.name == "train.svm" and util.count(#state.labels, "class"))
-  add(state.basis and model.name:find("^train") and util.count(#state.basis, "support vector"))
-  add(options.gamma and "gamma = " .. util.number(options.gamma, 4))
-  add(state.parts and util.count(#state.parts, "part"))
-  return table.concat(parts, ", ")
-end
-
----@param model Model
----@return Report?
-local function findings(model)
-  if model.selected then
-    local names, merits = model.names, model.merits
-    return report.new(
-      { "rank", "index", "name", "score" },
-      util.map(
-        model.selected,
-        function(index, k) return { rank = k, index = index, name = names[k], score = merits[k] } end
-      )
-    )
+  local scores = util.filter(metrics.NAMES, function(name) return row[name] ~= nil end)
+  for _, field in ipairs(util.join(facts, scores)) do
+    local line = ("  %-18s %s"):format(field, report.cell(row[field], SCORES[field] ~= nil))
+    local spread = row.sd[field] and "  sd " .. report.cell(row.sd[field], true) or ""
+    lines[#lines + 1] = screen.cut(line, on.width) .. screen.paint(on, "dim", spread)
   end
-  return model.eigenvalues
-    and report.new(
-      { "component", "eigenvalue" },
-      util.map(
-        model.eigenvalues,
-        function(value, k) return { component = k, eigenvalue = value } end
-      )
-    )
-end
-
-function SHOW.model(model, on)
-  local members = model[1] and model or { model }
-  local goal = step.predicts(model)
-      and (" that predicts %s (%s)"):format(model.target.name, model.target.kind)
-    or ""
-  local lines, before =
-    { screen.paint(on, "bold", "model" .. screen.harmless(goal)) }, members[1].lineage
-  lines[2] = before[1]
-    and screen.paint(on, "dim", "  after " .. table.concat(util.pluck(before, "name"), " | "))
-  for k, member in ipairs(members) do
-    lines[#lines + 1] = screen.cut(
-      ("  %s%-16s %s"):format(model[1] and ("[%d] "):format(k) or "", member.name, learned(member)),
-      on.width
-    )
-  end
-  lines[#lines + 1] = model.tuned and "  tuned: " .. step.literal(model.tuned):sub(2, -2)
-  local found = not model[1] and findings(model)
-  lines[#lines + 1] = found
-      and report.text(found, util.copy(on, { rows = on.rows < math.huge and 10 or on.rows }))
-    or nil
   return table.concat(lines, "\n")
 end
 
@@ -295,70 +166,6 @@ function SHOW.pipeline(pipeline, on)
   local code = step.code(pipeline)
   return #code <= on.width and code
     or table.concat(util.map(pipeline, function(each) return step.code(each) end), "\n  | ")
-end
-
----The keys in a steady order, and how many of them are the list's.
----@param value table
----@return any[], integer
-local function ordered_keys(value)
-  local keys, count = {}, 0
-  while rawget(value, count + 1) ~= nil do
-    count = count + 1
-  end
-  for key in next, value do
-    if not (math.type(key) == "integer" and key >= 1 and key <= count) then
-      keys[#keys + 1] = key
-    end
-  end
-  table.sort(keys, function(a, b)
-    if type(a) == type(b) and (type(a) == "number" or type(a) == "string") then return a < b end
-    return type(a) < type(b)
-  end)
-  return util.join(core.filled(count, 1, 1, 1):list(), keys), count
-end
-
----A plain table, on one line if it fits. `budget.items` bounds the whole, however it is nested.
----@param value any
----@param on Screen
----@param path table<table, boolean> the tables that this one is inside
----@param depth integer
----@param budget {items: number}
----@return string
-local function nested(value, on, path, depth, budget)
-  local metatable = getmetatable(value)
-  if
-    types.of(value) ~= "table" or (type(metatable) == "table" and rawget(metatable, "__tostring"))
-  then
-    return math.type(value) == "float" and util.number(value, 7) or display.brief(value)
-  end
-  if path[value] then return "<cycle>" end
-  local keys, count = ordered_keys(value)
-  local bounded, parts, short = on.rows < math.huge, {}, true
-  local most = depth >= (bounded and MOST_DEPTH or 30) and 0
-    or bounded and (#keys > count and MOST_ITEMS or 5 * MOST_ITEMS)
-    or math.huge
-  path[value] = true
-  for k, key in ipairs(keys) do
-    if k > most or budget.items <= 0 then break end
-    local label = k <= count and ""
-      or (type(key) == "string" and key:find("^[%a_][%w_]*$") and key or "[" .. display.brief(key) .. "]")
-        .. " = "
-    parts[k] = label .. nested(rawget(value, key), on, path, depth + 1, budget)
-    short = short and k <= count and #parts[k] < 30 and not parts[k]:find("[\n ]")
-    budget.items = budget.items - (short and 0.2 or 1)
-  end
-  path[value] = nil
-  parts[#parts + 1] = #parts < #keys and ("… %d more"):format(#keys - #parts) or nil
-  local line, indent, width =
-    table.concat(parts, ", "), ("  "):rep(depth + 1), math.min(on.width, 100)
-  if #line + #indent + 12 <= width and not line:find("\n") then return "{" .. line .. "}" end
-  local body = short and screen.wrap(line, width, indent)
-    or indent .. table.concat(parts, ",\n" .. indent)
-  return "{\n" .. body .. "\n" .. indent:sub(3) .. "}"
-end
-
-function SHOW.table(value, on)
-  return nested(value, on, {}, 0, { items = on.rows < math.huge and 1.5 * on.rows or 1e6 })
 end
 
 function SHOW.string(text, on)
@@ -391,8 +198,7 @@ end
 ---@return string
 function display.text(value, on)
   local show = SHOW[types.of(value)]
-  return show and show(value, on or util.copy(screen.current(), { colour = false }))
-    or display.brief(value)
+  return show and show(value, on or util.copy(screen.current(), { colour = false })) or brief(value)
 end
 
 ---@param ... any

@@ -1,81 +1,18 @@
--- help(), and the reference manual, both made from the same entries.
+-- help(), from the manual's entries.
+local contents = require "facelab.show.contents"
+local hints = require "facelab.hints"
 local manual = require "facelab.manual"
-local options = require "facelab.options"
 local screen = require "facelab.show.screen"
 local step = require "facelab.fit.step"
 local types = require "facelab.types"
 local util = require "facelab.util"
 
-local help = {}
-
----Each section's title, and the patterns of its entries' names. The first that matches has the entry.
-local SECTIONS = {
-  { "Data", "^fl%.load", "^fl%.save", "^fl%.dataset", "^fl%.matrix", "^fl%.simulate" },
-  { "Datasets", "^data:" },
-  {
-    "Images",
-    "^fl%.detect",
-    "^fl%.align",
-    "^fl%.resize",
-    "^fl%.mirror",
-    "^fl%.warp",
-    "^fl%.extract",
-  },
-  { "Preparing", "^fl%.scale", "^fl%.sqrt", "^fl%.impute", "^fl%.encode", "^fl%.graph" },
-  { "Selectors", "^fl%.select" },
-  { "Projections", "^fl%.project" },
-  { "Learners", "^fl%.train" },
-  { "Combining", "^fl%.concat", "^fl%.fuse", "^fl%.ensemble", "^fl%.define" },
-  { "Models", "^step:", "^model:" },
-  { "Evaluating", "^fl%.evaluate", "^fl%.vary", "^fl%.tune", "range$", "^fl%.halves", "^result:" },
-  { "Plots", "^fl%.plot", "^fl%.panel", "^fl%.gnuplot" },
-  { "Other", "" },
-}
-
----@return {title: string, entries: Entry[]}[]
-local function sections()
-  local placed = {}
-  return util.map(SECTIONS, function(section)
-    local entries = {}
-    for _, pattern in ipairs(util.slice(section, 2, #section)) do
-      for _, entry in ipairs(manual.entries) do
-        if not placed[entry] and entry.name:find(pattern) then
-          entries[#entries + 1], placed[entry] = entry, true
-        end
-      end
-    end
-    return { title = section[1], entries = entries }
-  end)
-end
-
----@param entry Entry
----@return string
-local function usage_of(entry)
-  return entry.usage or entry.name .. (entry.options and "{options}" or "()")
-end
-
----@param option Option
----@return string
-local function setting(option)
-  return option[1] .. (option.default ~= nil and " = " .. step.literal(option.default) or "")
-end
-
----@param option Option
----@return string
-local function meaning(option)
-  return (option.doc or "")
-    .. (
-      option.choices
-        and (" One of %s."):format(options.describe(option):gsub(" or ", ", "):gsub("\t", "\\t"))
-      or ""
-    )
-end
-
 ---@param entry Entry
 ---@param on Screen
 ---@return string
 local function page(entry, on)
-  local width, parts = math.min(on.width, 100), { screen.paint(on, "bold", usage_of(entry)) }
+  local width, parts =
+    math.min(on.width, 100), { screen.paint(on, "bold", contents.usage_of(entry)) }
   local function add(title, text)
     parts[#parts + 1] = (title and screen.paint(on, "bold", title) .. "\n" or "") .. text
   end
@@ -89,7 +26,8 @@ local function page(entry, on)
       table.concat(
         util.map(entry.options, function(option)
           local text, label =
-            screen.wrap(meaning(option), width, (" "):rep(22)), "  " .. setting(option)
+            screen.wrap(contents.meaning(option), width, (" "):rep(22)),
+            "  " .. contents.setting(option)
           return screen.paint(on, "cyan", label)
             .. (#label < 21 and text:sub(#label + 1) or "\n" .. text)
         end),
@@ -121,7 +59,7 @@ end
 ---@return string
 local function overview(on)
   local width = math.min(on.width, 100)
-  local lines = util.map(sections(), function(section)
+  local lines = util.map(contents.sections(), function(section)
     local family
     local names = util.map(section.entries, function(entry)
       local prefix, member = entry.name:match("^(.*[.:])(.*)$")
@@ -179,7 +117,7 @@ local function entries_for(subject)
   if kind == "axis" then return { manual.index["fl." .. subject.kind] } end
   if kind == "step" or kind == "pipeline" or kind == "model" then
     local own = util.map(
-      subject[1] and subject or { subject },
+      step.list(subject),
       function(each) return manual.index["fl." .. each.name] end
     )
     return util.unique(util.join(own, kind == "model" and named_like("^model:") or {}))
@@ -194,7 +132,7 @@ local function entries_for(subject)
 end
 
 ---@param ... any
-function help.help(...)
+local function help(...)
   local subject, on = ..., screen.current()
   if select("#", ...) == 0 or subject == package.loaded["facelab.init"] then
     return screen.page(overview(on))
@@ -202,7 +140,7 @@ function help.help(...)
   local entries = subject ~= nil and entries_for(subject) or {}
   if #entries == 0 then
     local nearest = type(subject) == "string"
-      and util.nearest(
+      and hints.nearest(
         subject:match("[^.:]*$"),
         util.map(manual.entries, function(entry) return entry.name:match("[^.:]*$") end)
       )
@@ -215,56 +153,11 @@ function help.help(...)
   screen.page(#entries == 1 and page(entries[1], on) or listing(entries, on))
 end
 
-manual.add(help.help, {
+manual.add(help, {
   name = "help",
   usage = 'help(x), ?x or help "word"',
   summary = "Explains a function, step or value; searches for a word; or, given nothing, lists everything. Also fl.help.",
   example = 'help(fl.select.plo)\nhelp "kernel"',
 })
-
----@param text string
----@return string
-local function markdown(text) return (text:gsub("[|*_<%[]", "\\%0"):gsub("\n", "\n\n")) end
-
----@param entry Entry
----@return string
-local function markdown_page(entry)
-  local parts = {
-    "### " .. markdown(entry.name),
-    ("`%s`"):format(usage_of(entry)),
-    markdown(entry.summary .. (entry.details and "\n" .. entry.details or "")),
-  }
-  parts[#parts + 1] = entry.equation and "    " .. entry.equation
-  local own = util.filter(
-    entry.options or {},
-    function(option) return option[1] ~= "unlabelled" end
-  )
-  parts[#parts + 1] = own[1]
-    and "| Option | Meaning |\n|---|---|\n"
-      .. table.concat(
-        util.map(
-          own,
-          function(option)
-            return ("| `%s` | %s |"):format(setting(option), markdown(meaning(option)))
-          end
-        ),
-        "\n"
-      )
-  parts[#parts + 1] = entry.example and "```lua\n" .. entry.example .. "\n```"
-  return table.concat(parts, "\n\n")
-end
-
----docs/reference.md
----@return string
-function help.reference()
-  local parts = {
-    "# Reference",
-    "`scripts/docs` makes this page from the declarations that `help()` shows. Every step also takes\n`unlabelled = false`, to ignore rows that have no label.",
-  }
-  for _, section in ipairs(sections()) do
-    parts = util.join(parts, { "## " .. section.title }, util.map(section.entries, markdown_page))
-  end
-  return table.concat(parts, "\n\n") .. "\n"
-end
 
 return help

@@ -52,18 +52,6 @@ end
 ---@return Dataset
 local function shared(data) return data.whole and data or dataset.part(data, matrix.range(1, #data)) end
 
----@param count integer
----@param action fun(k: integer): any
----@return any[]
-local function for_each_part(count, action)
-  local made = {}
-  for k = 1, count do
-    local _ <close> = progress.stage("", k, count)
-    made[k] = action(k)
-  end
-  return made
-end
-
 ---@param options table
 ---@return number[]
 local function shares_of(options)
@@ -133,7 +121,7 @@ step.declare("concat", {
   example = "print(fl.simulate.faces{subjects = 3} | fl.align() | fl.concat{fl.extract.lbp(), fl.extract.hog()})",
   fit = function(data, options, run)
     local outputs = {}
-    local parts = for_each_part(#options.parts, function(k)
+    local parts = progress.map(1, #options.parts, function(k)
       local fitted
       fitted, outputs[k] = fit.pipeline(options.parts[k], shared(data), run, true)
       return fitted
@@ -150,7 +138,7 @@ step.declare("concat", {
   end,
   apply = function(state, data)
     return side_by_side(
-      for_each_part(#state.parts, function(k) return apply.transform(state.parts[k], data) end),
+      progress.map(1, #state.parts, function(k) return apply.transform(state.parts[k], data) end),
       state.factors
     )
   end,
@@ -206,7 +194,8 @@ step.declare("fuse", {
   },
   example = "print(fl.evaluate(fl.scale() | fl.fuse{fl.train.ohrank(), fl.train.ridge(), weights = {0.7, 0.3}}, fl.simulate.ordinal()))",
   fit = function(data, options, run)
-    local parts = for_each_part(
+    local parts = progress.map(
+      1,
       #options.parts,
       function(k)
         return (fit.pipeline(options.parts[k], shared(data), util.copy(run, { scoring = true })))

@@ -1,5 +1,5 @@
 -- The options that kernel methods share.
-local core = require "facelab.core"
+local matrix = require "facelab.matrix"
 local util = require "facelab.util"
 
 local kernel = {}
@@ -37,7 +37,7 @@ end
 ---@param values Matrix
 ---@return number
 function kernel.usual_gamma(values)
-  local variance = (core.gather_rows(core.summarise(values), 4) ^ 2):transpose():sum()
+  local variance = (matrix.statistics(values, "std") ^ 2):transpose():sum()
   return variance > 1e-300 and 1 / variance or 1
 end
 

@@ -4,10 +4,9 @@ local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
 local inputs = require "facelab.fit.inputs"
 local labels = require "facelab.data.labels"
+local matrix = require "facelab.matrix"
 local step = require "facelab.fit.step"
 local util = require "facelab.util"
-
-local MEAN, DEVIATION = 3, 4 -- rows of a summary
 
 step.declare("scale", {
   summary = "Gives each feature mean 0 and standard deviation 1. A constant feature becomes 0.",
@@ -20,11 +19,8 @@ step.declare("scale", {
     deviation = function(model) return model.state.deviation:list() end,
   },
   fit = function(data)
-    local summary = core.summarise(data.features)
-    return {
-      mean = core.gather_rows(summary, MEAN),
-      deviation = core.gather_rows(summary, DEVIATION),
-    }
+    local mean, deviation = matrix.statistics(data.features, "mean", "std")
+    return { mean = mean, deviation = deviation }
   end,
   apply = function(state, data)
     return {
@@ -50,7 +46,7 @@ step.declare("impute", {
   example = "print(fl.dataset{features = {{1, 2}, {false, 4}, {5, 6}}} | fl.impute())",
   fit = function(data, options)
     local typical = options.with == "median" and core.quantiles(data.features, 0.5)
-      or core.gather_rows(core.summarise(data.features), MEAN)
+      or matrix.statistics(data.features, "mean")
     return { values = typical:fill(0) }
   end,
   apply = function(state, data)
@@ -116,7 +112,7 @@ step.declare("encode", {
     for _, known in ipairs(state.columns) do
       local values =
         column.in_terms_of(labels.respell(dataset.column(data, known.name), known.levels), known)
-      parts[#parts + 1] = column.indicators(values, core.filled(#known.levels, 1, 1, 1))
+      parts[#parts + 1] = column.indicators(values, matrix.range(1, #known.levels))
       for _, level in ipairs(known.levels) do
         names[#names + 1] = known.name .. "=" .. level
       end

@@ -3,6 +3,7 @@ local column = require "facelab.data.column"
 local core = require "facelab.core"
 local dataset = require "facelab.data.dataset"
 local kernel = require "facelab.steps.kernel"
+local matrix = require "facelab.matrix"
 local step = require "facelab.fit.step"
 local util = require "facelab.util"
 
@@ -72,8 +73,7 @@ end
 ---@return Matrix mean
 ---@return Matrix deviation
 local function standardise(values)
-  local summary = core.summarise(values)
-  local mean, deviation = summary:take(3), summary:take(4)
+  local mean, deviation = matrix.statistics(values, "mean", "std")
   return core.standardise(values, mean, deviation), mean, deviation
 end
 
