@@ -20,14 +20,16 @@ static fl_placement by_frame(const fl_cropping *job, const fl_image *image) {
 }
 
 static void flip(const fl_cropping *job, uint8_t *crop, double *shape) {
-    for (uint8_t *row = crop; row < crop + (size_t)job->width * job->height; row += job->width)
-        for (int left = 0, right = job->width - 1; left < right; left++, right--) {
+    size_t width = job->width;
+    for (uint8_t *row = crop; row < crop + width * job->height; row += width)
+        for (size_t left = 0; left < width / 2; left++) {
             uint8_t pixel = row[left];
-            row[left] = row[right];
-            row[right] = pixel;
+            row[left] = row[width - 1 - left];
+            row[width - 1 - left] = pixel;
         }
     double before[FL_SHAPE_SIZE];
-    fl_mirror_shape(memcpy(before, shape, sizeof before), job->layout, job->width, shape);
+    if (!isnan(shape[0]))
+        fl_mirror_shape(memcpy(before, shape, sizeof before), job->layout, job->width, shape);
 }
 
 static fl_status crop_one(fl_context *ctx, const fl_cropping *job, size_t i, uint8_t *crop,
@@ -48,7 +50,11 @@ static fl_status crop_one(fl_context *ctx, const fl_cropping *job, size_t i, uin
     FL_TRY(fl_open_picture(&pool, picture, 6 * MAX(job->width, job->height),
                            aligning ? cabs(place.scale) / 4 : 8, &image));
     place = aligning ? place : by_frame(job, &image);
-    FL_TRY(fl_resample(ctx, &image, place, job->width, job->height, crop));
+    if (place.scale == 1 && place.shift == 0 && image.width == job->width &&
+        image.height == job->height)
+        memcpy(crop, image.pixels, (size_t)job->width * job->height);
+    else
+        FL_TRY(fl_resample(ctx, &image, place, job->width, job->height, crop));
     for (size_t k = 0; shape && k < FL_LANDMARKS; k++)
         fl_set_landmark(placed, k, (fl_landmark(shape, k) - place.shift) / place.scale);
     if (job->mirrored && job->mirrored[i] != 0)

@@ -1,6 +1,6 @@
 #include "face/describe.h"
 
-#include <math.h>
+#include "base/simd.h"
 
 fl_status fl_require_crop_size(fl_context *ctx, const fl_describing *options, int least) {
     if (options->width >= least && options->height >= least)
@@ -46,10 +46,12 @@ fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing 
     return fl_check(ctx);
 }
 
-static void copy_pixels(const void *plan, const uint8_t *pixels, void *scratch G_GNUC_UNUSED,
-                        double *features) {
+FL_VECTORISED static void copy_pixels(const void *plan, const uint8_t *pixels,
+                                      void *scratch G_GNUC_UNUSED, double *features) {
     const fl_describing *size = plan;
-    for (int k = 0; k < size->width * size->height; k++)
+    int count = size->width * size->height;
+#pragma omp simd
+    for (int k = 0; k < count; k++)
         features[k] = pixels[k] / 255.0;
 }
 

@@ -3,13 +3,24 @@
 #include <math.h>
 #include <string.h>
 
+/* Pixels are whole numbers, and printf would take longer over them than gnuplot. */
+static void append_value(GString *out, double value) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE], *digit = text + sizeof text - 1;
+    if (!(value >= 0 && value < 1e9 && value == (int)value)) {
+        g_string_append(out, isfinite(value) ? g_ascii_formatd(text, sizeof text, "%.12g", value)
+                                             : "NaN");
+        return;
+    }
+    *digit = '\0';
+    for (int rest = (int)value; rest > 0 || !*digit; rest /= 10)
+        *--digit = (char)('0' + rest % 10);
+    g_string_append(out, digit);
+}
+
 void fl_format_matrix(const fl_matrix *matrix, GString *out) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
     for (size_t i = 0; i < matrix->rows; i++)
         for (size_t j = 0; j < matrix->cols; j++) {
-            double value = fl_row(matrix, i)[j];
-            g_string_append(
-                out, isfinite(value) ? g_ascii_formatd(text, sizeof text, "%.12g", value) : "NaN");
+            append_value(out, fl_row(matrix, i)[j]);
             g_string_append_c(out, j + 1 < matrix->cols ? ' ' : '\n');
         }
 }

@@ -101,7 +101,7 @@ local STYLES = {
     "using 1:2:(0.5):(0.5):3 with boxxyerror fs solid noborder lc palette",
     "using 1:2 with points pt ' '",
   },
-  image = { "matrix using ($1+LEFT):($2+TOP):3 with image", false },
+  image = { "matrix with image", false },
 }
 
 ---@param series Series|table
@@ -124,8 +124,6 @@ local function clause(series, panel, as_text, points, name)
     D = tostring(k // 3 % 5 + 1),
     XY = panel.z and "1:2:3" or "1:2",
     Z = panel.z and "4" or "3",
-    LEFT = tostring(series.left or 0),
-    TOP = tostring(series.top or 0),
   }
   local style = STYLES[series.style][as_text and 2 or 1]
   return style and (style:gsub("%f[%w#]%u+%f[%W]", fills))
@@ -249,7 +247,7 @@ local function draw(panel, blocks, number, medium, several)
   local as_text = medium.as_text or false
   local clauses, points = {}, 0
   for _, series in ipairs(panel.series) do
-    points = points + (series.style == "edges" and 0 or #series.data)
+    points = points + ((series.style == "edges" or series.style == "image") and 0 or #series.data)
   end
   for k, series in ipairs(panel.series) do
     local name = ("data%d_%d"):format(number, k)
