@@ -64,7 +64,7 @@ class Job:
     inputs: dict[str, Maker]
     check: Check = same_picks
     ours: str | None = None  # our job, if it has another name
-    alone: tuple[str, ...] = ()  # sizes at which the peer would take too long
+    alone: tuple[str, ...] = ()  # sizes at which the peer would not fit in memory
 
 
 def sizes(small: Maker | None, paper: Maker | None, large: Maker | None) -> dict[str, Maker]:
@@ -126,7 +126,7 @@ JOBS: dict[str, Job] = {
     "pixels": Job(NP, CROPS, within(1e-15)),
     "bif": Job(CV, FEW_CROPS, within(1e-4)),
     "lbp": Job("scikit-image", CROPS, mostly(0.02, "it rounds between equal pixels")),
-    "hog": Job("scikit-image", CROPS, within(1e-4), alone=("large",)),
+    "hog": Job("scikit-image", CROPS, within(1e-4)),
     "hog-opencv": Job(CV, CROPS, unchecked("it weights and interpolates"), ours="hog"),
     "gist": Job("SciPy", FEW_CROPS, within(1e-4)),
     "aam": Job("OpenCV, scikit-learn", FGNET, unchecked("it samples the texture another way")),
@@ -135,15 +135,15 @@ JOBS: dict[str, Job] = {
     "impute": Job(SK, TALL, within(1e-12)),
     "encode": Job(SK, TALL, within(1e-12)),
     "graph": Job(SK, TALL | {"large": table(20000, 600)}, within(1e-9)),
-    "plo": Job(BOTH, WIDE, alone=("large",)),
+    "plo": Job(BOTH, WIDE),
     "plo-tall": Job(BOTH, sizes(None, table(6000, 600), table(60000, 600)), alone=("large",)),
     "laplacian": Job(BOTH, WIDE),
     "fisher": Job(SK, WIDE),
     "lar": Job(SK, WIDE, same_start),
-    "adaboost": Job(SK, WIDE, unchecked("it splits by Gini and reuses features"), alone=("large",)),
+    "adaboost": Job(SK, WIDE, unchecked("it splits by Gini and reuses features")),
     "rankboost": Job("NumPy, SciPy", WIDE),
-    "fsed": Job(NP, WIDE, alone=("large",)),
-    "mrmr": Job(NP, WIDE, alone=("large",)),
+    "fsed": Job(NP, WIDE),
+    "mrmr": Job(NP, WIDE),
     "pca": Job(SK, TALL, same_axes),
     "lda": Job(SK, TALL, same_axes),
     "kpls": Job(SK, TALL, same_axes),
@@ -153,9 +153,11 @@ JOBS: dict[str, Job] = {
     "klda": Job("SciPy, scikit-learn", LBP, same_scores(0.01)),
     "nystrom": Job(SK, LBP | {"large": table(120000, 600, "gender")}, same_scores(0.15)),
     "nystrom-train": Job(None, sizes(None, None, table(200000, 600, "gender"))),
-    "ohrank": Job("LIBSVM", AGES, same_scores(0.005), alone=("large",)),
+    "ohrank": Job("LIBSVM", AGES, same_scores(0.005)),
     "semi-ohrank": Job(
-        "SciPy, LIBSVM", sizes(table(400, 30), table(14000, 150), None), same_scores(0.005)
+        "SciPy, LIBSVM",
+        sizes(table(400, 30), table(14000, 150), table(28000, 150)),
+        same_scores(0.005),
     ),
     "svm": Job("LIBLINEAR", MANY_CLASSED, same_scores(0.1)),
     "svm-squared": Job(

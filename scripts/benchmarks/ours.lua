@@ -136,7 +136,8 @@ local function as_crops(data)
   local folder = path:gsub("%.npz$", "")
   if not pcall(fl.load, folder) then
     os.execute(("mkdir %q"):format(folder))
-    for i, row in ipairs((data:matrix() * 255):round():rows()) do
+    for i = 1, #data do
+      local row = (data:matrix():take(i) * 255):round():list()
       local file <close> = assert(io.open(("%s/%06d.pgm"):format(folder, i), "wb"))
       file:write("P5 60 70 255\n", string.char(table.unpack(row)))
     end

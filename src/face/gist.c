@@ -43,8 +43,10 @@ static void fill_filters(const plan *p, size_t k) {
     double cycles = cabs(f), direction = carg(f), peak = 0.3 * p->side, ring[MOST_SCALES];
     double narrowness = 2 * G_PI * p->o.orientations * p->o.orientations / 64;
     p->low_pass[k] = (float)(exp(-fmin(cycles * cycles * G_LN2 / 16, 40)) / (double)p->area);
-    for (int scale = 0; scale < p->o.scales; scale++, peak /= 1.85)
+    for (int scale = 0; scale < p->o.scales; scale++) {
         ring[scale] = exp(-fmin(3.5 * (cycles / peak - 1) * (cycles / peak - 1), 40));
+        peak /= 1.85;
+    }
     for (int turn = 0; turn < p->o.orientations; turn++) {
         double angle = direction + G_PI * turn / p->o.orientations;
         angle -= angle > G_PI ? 2 * G_PI : 0;

@@ -21,12 +21,13 @@ static token next_token(const char **at, const char *end) {
     return (token){start, (size_t)(*at - start)};
 }
 
+/* The value is left unread if there is no place for it. */
 static bool read_entry(token entry, double *index, double *value) {
     const char *colon = memchr(entry.start, ':', entry.size);
     size_t before = colon ? (size_t)(colon - entry.start) : 0;
     return colon && fl_read_cell(entry.start, before, '.', index) == FL_NUMBER && *index >= 0 &&
            *index == floor(*index) && before + 1 < entry.size &&
-           fl_read_cell(colon + 1, entry.size - before - 1, '.', value) != FL_WORD;
+           (!value || fl_read_cell(colon + 1, entry.size - before - 1, '.', value) != FL_WORD);
 }
 
 bool fl_looks_like_libsvm(const fl_text *text) {
@@ -47,63 +48,77 @@ bool fl_looks_like_libsvm(const fl_text *text) {
 }
 
 typedef struct {
-    size_t rows;
-    double lowest, highest;
-    const fl_matrix *values; /* NULL while measuring */
-} extent;
+    const char *start, *end;
+    size_t number;
+} line;
 
-static fl_status read_line(fl_context *ctx, const fl_text *text, const char *at, const char *end,
-                           size_t line, extent *e) {
-    token word = next_token(&at, end);
-    double label = 0, index = 0, value = 0, previous = -1;
-    if (word.size == 0)
-        return FL_OK;
-    if (fl_read_cell(word.start, word.size, '.', &label) == FL_WORD)
-        return fl_fail(ctx, FL_INVALID, "%s, line %zu: the label is not a number", text->path,
-                       line);
-    for (word = next_token(&at, end); word.size > 0; word = next_token(&at, end)) {
-        if (word.size > 4 && memcmp(word.start, "qid:", 4) == 0)
-            continue;
-        if (!read_entry(word, &index, &value) || index <= previous)
-            return fl_fail(ctx, FL_INVALID,
-                           "%s, line %zu: '%.*s' is not index:value with a rising index",
-                           text->path, line, (int)MIN(word.size, 40), word.start);
-        if (index > FL_MOST_COLUMNS)
-            return fl_fail(ctx, FL_INVALID,
-                           "%s, line %zu: index %.0f is past the limit of %d columns", text->path,
-                           line, index, FL_MOST_COLUMNS);
-        e->lowest = MIN(e->lowest, index);
-        e->highest = MAX(e->highest, index);
-        if (e->values)
-            fl_row(e->values, e->rows)[1 + (size_t)(index - e->lowest)] = value;
-        previous = index;
-    }
-    if (e->values)
-        fl_row(e->values, e->rows)[0] = label;
-    e->rows++;
-    return fl_check(ctx);
+static bool is_query(token word) {
+    return word.size > 4 && memcmp(word.start, "qid:", 4) == 0;
 }
 
-static fl_status read_lines(fl_context *ctx, const fl_text *text, extent *e) {
-    size_t line = 1;
-    e->rows = 0;
-    for (const char *at = text->start, *end = NULL; at < text->end; at = end) {
-        end = fl_line_end(text, at);
-        FL_TRY(read_line(ctx, text, at, end, line++, e));
+/* Checks a line, and gives its first and last index. With a `row`, fills that from the index
+ * `lowest`. */
+static fl_status read_line(fl_context *ctx, const char *path, line l, double range[2],
+                           double lowest, double *row) {
+    token word = next_token(&l.start, l.end);
+    double label = 0, index = 0, value = 0;
+    if (fl_read_cell(word.start, word.size, '.', row ? row : &label) == FL_WORD)
+        return fl_fail(ctx, FL_INVALID, "%s, line %zu: the label is not a number", path, l.number);
+    for (word = next_token(&l.start, l.end); word.size > 0; word = next_token(&l.start, l.end)) {
+        if (is_query(word))
+            continue;
+        if (!read_entry(word, &index, row ? &value : NULL) || index <= range[1])
+            return fl_fail(ctx, FL_INVALID,
+                           "%s, line %zu: '%.*s' is not index:value with a rising index", path,
+                           l.number, (int)MIN(word.size, 40), word.start);
+        if (index > FL_MOST_COLUMNS)
+            return fl_fail(ctx, FL_INVALID,
+                           "%s, line %zu: index %.0f is past the limit of %d columns", path,
+                           l.number, index, FL_MOST_COLUMNS);
+        range[0] = MIN(range[0], index);
+        range[1] = index;
+        if (row)
+            row[1 + (size_t)(index - lowest)] = value;
     }
     return FL_OK;
 }
 
+/* Finds the range of the indices or, given that and `values`, fills them. */
+static fl_status read_lines(fl_context *ctx, const char *path, const GArray *lines, double range[2],
+                            const fl_matrix *values) {
+    double lowest = 1, highest = 0;
+#pragma omp parallel for schedule(dynamic, 16) reduction(min                                       \
+                                                         : lowest)                                 \
+    reduction(max                                                                                  \
+              : highest) if (lines->len > 64)
+    for (size_t i = 0; i < lines->len; i++) {
+        double own[2] = {1, -1};
+        if (fl_check(ctx) == FL_OK)
+            read_line(ctx, path, g_array_index(lines, line, i), own, range[0],
+                      values ? fl_row(values, i) : NULL);
+        lowest = MIN(lowest, own[0]);
+        highest = MAX(highest, own[1]);
+    }
+    range[0] = lowest;
+    range[1] = highest;
+    return fl_check(ctx);
+}
+
 fl_status fl_read_libsvm(fl_context *ctx, const fl_text *text,
                          const fl_table_options *options G_GNUC_UNUSED, fl_table *out) {
-    extent e = {.lowest = 1};
-    FL_TRY(read_lines(ctx, text, &e));
-    size_t width = (size_t)(e.highest - e.lowest + 2);
-    FL_TRY(fl_reserve(ctx, 8.0 * (double)e.rows * (double)width, text->path,
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(line));
+    for (line l = {text->start, NULL, 1}; l.start < text->end; l.start = l.end, l.number++) {
+        l.end = fl_line_end(text, l.start);
+        if (next_token(&(const char *){l.start}, l.end).size > 0)
+            g_array_append_val(lines, l);
+    }
+    double range[2] = {0};
+    FL_TRY(read_lines(ctx, text->path, lines, range, NULL));
+    size_t width = (size_t)(range[1] - range[0] + 2);
+    FL_TRY(fl_reserve(ctx, 8.0 * lines->len * (double)width, text->path,
                       "facelab holds features densely, so keep fewer"));
-    FL_TRY(fl_matrix_new(ctx, e.rows, width, &out->values));
+    FL_TRY(fl_matrix_new(ctx, lines->len, width, &out->values));
     for (size_t j = 0; j < width; j++)
         fl_add_column(out, j == 0 ? "target" : NULL);
-    e.values = &out->values;
-    return read_lines(ctx, text, &e);
+    return read_lines(ctx, text->path, lines, range, &out->values);
 }

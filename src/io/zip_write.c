@@ -99,7 +99,9 @@ static fl_status fill_archive(fl_context *ctx, const char *path, const GArray *a
 
 static fl_status write_archive(fl_context *ctx, const char *path, const void *arrays) {
     enum { BUFFER = 1 << 18 };
-    g_autofree char *buffer = g_malloc(BUFFER);
+    FL_POOL(pool, ctx);
+    char *buffer = FL_NEW(&pool, char, BUFFER);
+    FL_TRY(fl_check(ctx));
     sink out = {.file = fopen(path, "wb")};
     if (!out.file)
         return fl_fail_on_file(ctx, path);

@@ -75,7 +75,7 @@ static fl_status factor_system(const method *m, bool *definite) {
     FL_TRY(gather(m, fl_row(&m->system, d)));
     for (size_t j = 0; j <= d; j++)
         fl_row(&m->system, j)[j] += (j < d) + 1e-14 * fl_row(&m->system, j)[j];
-    return fl_cholesky(m->ctx, &m->system, definite);
+    return fl_cholesky(m->ctx, fl_block_of(&m->system), definite);
 }
 
 /* Newton's direction towards room x price = aim. Gives the longest step that stays inside. */
@@ -91,7 +91,7 @@ static fl_status find_direction(const method *m, double *longest) {
     for (size_t j = 0; j < d; j++)
         m->change[j] -= m->solution[j];
     fl_matrix side = fl_matrix_over(m->change, 1, d + 1);
-    fl_cholesky_solve(&m->system, &side);
+    fl_cholesky_solve(fl_block_of(&m->system), fl_block_of(&side));
     FL_TRY(spread(m, m->change));
     double shrinkage = 1e-3;
     for (size_t v = 0; v < m->p->count; v++) {

@@ -28,8 +28,7 @@ static void add_laplacian_product(const fl_matrix *graph, double scale, fl_block
 
 static void add_identity(fl_block square) {
     for (size_t i = 0; i < square.rows; i++)
-        fl_block_put(fl_block_part(square, i, 1, i, 1), 0, &(double){fl_block_at(square, i, i) + 1},
-                     NULL, 1);
+        fl_block_set(square, i, i, fl_block_at(square, i, i) + 1);
 }
 
 /* rows = rows R^-1, for the lower triangle R, which may be turned. */
@@ -47,13 +46,13 @@ static fl_status deform_factor(fl_context *ctx, const fl_training *job, fl_gram 
                                fl_block root) {
     FL_POOL(pool, ctx);
     fl_block z = gram->values, rough = fl_block_new(&pool, z.rows, z.cols, false);
-    fl_matrix mean = fl_matrix_over(gram->mean, 1, z.cols), system = fl_matrix_of(root);
+    fl_matrix mean = fl_matrix_over(gram->mean, 1, z.cols);
     bool definite = false;
     FL_TRY(fl_check(ctx));
     add_laplacian_product(job->graph, 2 * job->rho, z, rough);
     FL_TRY(fl_multiply(ctx, 1, fl_turned(z), rough, 0, root));
     add_identity(root);
-    FL_TRY(fl_cholesky(ctx, &system, &definite));
+    FL_TRY(fl_cholesky(ctx, root, &definite));
     if (!definite)
         return fl_fail(ctx, FL_INVALID, "rho = %g is too large for these features", job->rho);
     FL_TRY(divide(ctx, z, fl_turned(root)));

@@ -112,8 +112,8 @@ static void solve_coupling(const fl_matrix *q, double *p) {
     fl_matrix side = fl_matrix_over(p, 1, k);
     fl_context quiet = {0};
     bool definite = false;
-    fl_cholesky(&quiet, q, &definite);
-    fl_cholesky_solve(q, &side);
+    fl_cholesky(&quiet, fl_block_of(q), &definite);
+    fl_cholesky_solve(fl_block_of(q), fl_block_of(&side));
     for (size_t a = 0; a < k; a++)
         total += p[a] = fmax(p[a], 0);
     for (size_t a = 0; a < k; a++)

@@ -31,6 +31,6 @@ fl_status fl_train_machine(fl_context *ctx, const fl_training *job, fl_attempt *
                            fl_learned *out) {
     fl_gram_options quick = job->gram, sure = job->gram;
     quick.single = fl_machine_suits_single(job);
-    sure.factored = true;
+    quick.whole = sure.factored = true;
     return fl_train_with(ctx, job, quick, sure, attempt, out);
 }

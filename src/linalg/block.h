@@ -37,6 +37,13 @@ static inline double fl_block_at(fl_block block, size_t i, size_t j) {
     return block.single ? ((const float *)row)[j] : ((const double *)row)[j];
 }
 
+static inline void fl_block_set(fl_block block, size_t i, size_t j, double value) {
+    if (block.single)
+        ((float *)fl_block_row(block, i))[j] = (float)value;
+    else
+        ((double *)fl_block_row(block, i))[j] = value;
+}
+
 /* Row i becomes (values - shift) x scale; `shift` may be NULL. Returns its squared length. */
 double fl_block_put(fl_block block, size_t i, const double *values, const double *shift,
                     double scale);

@@ -216,7 +216,7 @@ static fl_status with_metric(fl_context *ctx, const fl_eigenproblem *problem,
                              const fl_matrix *metric, fl_matrix *values, fl_matrix *vectors) {
     FL_POOL(pool, ctx);
     fl_pivoted root;
-    FL_TRY(fl_pivoted_cholesky(&pool, metric, problem->precision, &root));
+    FL_TRY(fl_pivoted_cholesky(&pool, fl_block_of(metric), problem->precision, &root));
     fl_matrix image = fl_scratch(&pool, root.rank, problem->order),
               small = fl_scratch(&pool, root.rank, root.rank),
               axes = fl_scratch(&pool, MIN(values->rows, root.rank), root.rank);

@@ -8,6 +8,10 @@
 
 enum { PANEL = 192, STRIP = 256, PIVOT_PANEL = 64 };
 
+static size_t panel_of(fl_block a) {
+    return a.single ? 2 * PANEL : PANEL;
+}
+
 /* Below a finished panel: solve for its columns, then take their products from what is left. */
 static void eliminate_below(fl_context *ctx, fl_block a, size_t first, size_t width) {
     size_t next = first + width;
@@ -28,23 +32,32 @@ static void eliminate_below(fl_context *ctx, fl_block a, size_t first, size_t wi
     }
 }
 
-fl_status fl_cholesky(fl_context *ctx, const fl_matrix *a, bool *positive_definite) {
+static bool factor_corner(fl_block corner) {
+    int n = (int)corner.rows, lead = (int)corner.stride;
+    return (corner.single ? LAPACKE_spotrf_work(LAPACK_COL_MAJOR, 'U', n, corner.data, lead)
+                          : LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, corner.data, lead)) == 0;
+}
+
+fl_status fl_cholesky(fl_context *ctx, fl_block a, bool *positive_definite) {
     *positive_definite = true;
-    for (size_t first = 0; first < a->rows && *positive_definite; first += PANEL) {
-        size_t width = MIN(PANEL, a->rows - first);
-        *positive_definite = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', (int)width,
-                                                 fl_row(a, first) + first, (int)a->stride) == 0;
-        if (*positive_definite && first + width < a->rows)
-            eliminate_below(ctx, fl_block_of(a), first, width);
+    for (size_t first = 0; first < a.rows && *positive_definite; first += panel_of(a)) {
+        size_t width = MIN(panel_of(a), a.rows - first);
+        *positive_definite = factor_corner(fl_block_part(a, first, width, first, width));
+        if (*positive_definite && first + width < a.rows)
+            eliminate_below(ctx, a, first, width);
         FL_TRY(fl_check(ctx));
     }
     return FL_OK;
 }
 
-void fl_cholesky_solve(const fl_matrix *factor, const fl_matrix *sides) {
-    if (factor->rows > 0)
-        LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'U', (int)factor->rows, (int)sides->rows,
-                            factor->data, (int)factor->stride, sides->data, (int)sides->stride);
+void fl_cholesky_solve(fl_block factor, fl_block sides) {
+    int n = (int)factor.rows, count = (int)sides.rows;
+    if (n > 0 && factor.single)
+        LAPACKE_spotrs_work(LAPACK_COL_MAJOR, 'U', n, count, factor.data, (int)factor.stride,
+                            sides.data, (int)sides.stride);
+    else if (n > 0)
+        LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'U', n, count, factor.data, (int)factor.stride,
+                            sides.data, (int)sides.stride);
 }
 
 static void add_column(fl_pivoted *p, size_t pivot) {
@@ -68,11 +81,11 @@ static size_t largest(const double *values, size_t n) {
     return best;
 }
 
-fl_status fl_pivoted_cholesky(fl_pool *pool, const fl_matrix *a, double tolerance, fl_pivoted *p) {
+fl_status fl_pivoted_cholesky(fl_pool *pool, fl_block a, double tolerance, fl_pivoted *p) {
     fl_context *ctx = pool->ctx;
-    size_t m = a->rows;
-    *p = (fl_pivoted){fl_block_of(a), FL_NEW(pool, double, m), fl_scratch(pool, m, m),
-                      FL_NEW(pool, uint32_t, m), 0};
+    size_t m = a.rows;
+    *p = (fl_pivoted){a, FL_NEW(pool, double, m), fl_scratch(pool, m, m), FL_NEW(pool, uint32_t, m),
+                      0};
     FL_TRY(fl_check(ctx));
     for (size_t i = 0; i < m; i++)
         p->residual[i] = fl_block_at(p->rest, i, i);
@@ -131,7 +144,7 @@ static bool factor_panel(fl_block panel, int *pivots) {
 }
 
 fl_status fl_lu(fl_context *ctx, fl_block a, int *pivots) {
-    size_t n = a.rows, side = a.single ? 2 * PANEL : PANEL;
+    size_t n = a.rows, side = panel_of(a);
     for (size_t first = 0; first < n && fl_proceed(ctx, first, n); first += side) {
         size_t width = MIN(side, n - first);
         if (!factor_panel(fl_block_part(a, first, width, first, n - first), pivots + first))

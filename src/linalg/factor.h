@@ -5,10 +5,10 @@
 #include "linalg/block.h"
 
 /* Overwrites the lower triangle of A with L, where A = L L'. */
-fl_status fl_cholesky(fl_context *ctx, const fl_matrix *a, bool *positive_definite);
+fl_status fl_cholesky(fl_context *ctx, fl_block a, bool *positive_definite);
 
 /* Overwrites each row b with the solution of L L' x = b. */
-void fl_cholesky_solve(const fl_matrix *factor, const fl_matrix *sides);
+void fl_cholesky_solve(fl_block factor, fl_block sides);
 
 /* Cholesky with the largest pivot first, for a semidefinite A, which it spoils. It stops when the
  * pivots fall to `tolerance` times the first. Then A = columns' columns. */
@@ -19,7 +19,7 @@ typedef struct {
     uint32_t *pivots;
     size_t rank;
 } fl_pivoted;
-fl_status fl_pivoted_cholesky(fl_pool *pool, const fl_matrix *a, double tolerance, fl_pivoted *p);
+fl_status fl_pivoted_cholesky(fl_pool *pool, fl_block a, double tolerance, fl_pivoted *p);
 
 /* Overwrites A with its factors under partial pivoting. */
 fl_status fl_lu(fl_context *ctx, fl_block a, int *pivots);

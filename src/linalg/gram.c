@@ -17,18 +17,19 @@ static bool single_is_safe(const fl_kernel *kernel, const fl_matrix *x, const do
     return kernel->gamma * squares <= 16 * (double)count;
 }
 
-static fl_status build_full(fl_context *ctx, bool single, fl_gram *gram) {
+static fl_status build_full(fl_context *ctx, bool single, bool whole, fl_gram *gram) {
     size_t n = gram->x->rows, d = gram->x->cols;
     g_autofree char *job = g_strdup_printf("the kernel matrix of %zu rows", n);
     FL_TRY(fl_reserve(
-        ctx, (double)n * (double)(n + d) * (single ? 4 : 8), job,
+        ctx, (double)n * (double)((whole ? n : n / 2 + 512) + d) * (single ? 4 : 8), job,
         "set nystrom = 2000 to approximate it, or train on fewer rows with fl.ensemble"));
     FL_POOL(pool, ctx);
     fl_points points = fl_points_new(&pool, n, d, single);
-    gram->values = fl_block_new(&gram->bulk, n, n, single);
     FL_TRY(fl_check(ctx));
     fl_points_fill(points, &gram->kernel, gram->x, gram->centre);
-    return fl_kernel_matrix(ctx, &gram->kernel, points, gram->values);
+    FL_TRY(fl_kernel_matrix(&gram->bulk, &gram->kernel, points, whole, &gram->full));
+    gram->values = gram->full.whole;
+    return FL_OK;
 }
 
 static fl_status build_linear_factor(fl_context *ctx, fl_gram *gram) {
@@ -41,7 +42,7 @@ static fl_status build_linear_factor(fl_context *ctx, fl_gram *gram) {
 
 static fl_status check_finite(fl_context *ctx, const fl_gram *gram) {
     for (size_t i = 0; !gram->factored && i < gram->values.rows; i++)
-        if (!(fabs(fl_block_at(gram->values, i, i)) < 1e150))
+        if (!(fabs(fl_block_at(fl_symmetric_row(&gram->full, i), 0, i)) < 1e150))
             return fl_fail(ctx, FL_INVALID, "the kernel overflows on row %zu; put fl.scale() first",
                            i + 1);
     return FL_OK;
@@ -60,7 +61,7 @@ fl_status fl_gram_new(fl_context *ctx, const fl_matrix *x, const fl_gram_options
         return build_linear_factor(ctx, out);
     if (out->factored)
         return fl_nystrom(ctx, sampled ? options->landmarks : x->rows, single, out);
-    FL_TRY(build_full(ctx, single, out));
+    FL_TRY(build_full(ctx, single, options->whole, out));
     return check_finite(ctx, out);
 }
 
@@ -89,8 +90,10 @@ fl_status fl_gram_weights(fl_context *ctx, const fl_gram *gram, const fl_matrix 
 
 fl_status fl_gram_values(fl_context *ctx, const fl_gram *gram, const fl_matrix *weights,
                          const fl_matrix *values) {
+    if (!gram->factored)
+        return fl_symmetric_product(ctx, weights, &gram->full, values);
     FL_TRY(fl_product(ctx, weights, fl_turned(gram->values), values));
-    for (size_t c = 0; gram->factored && c < values->rows; c++) {
+    for (size_t c = 0; c < values->rows; c++) {
         double level = fl_dot(fl_row(weights, c), gram->mean, weights->cols);
         for (size_t i = 0; i < values->cols; i++)
             fl_row(values, c)[i] += level;

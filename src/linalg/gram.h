@@ -13,13 +13,15 @@ typedef struct {
     size_t landmarks; /* Nystrom's sample size; 0 for the exact matrix */
     bool single;      /* single precision is wanted, where it is safe */
     bool factored;    /* a factor is wanted, even of the exact matrix */
+    bool whole;       /* K will be read by rows, not just multiplied by */
 } fl_gram_options;
 
 typedef struct {
     fl_kernel kernel;
     const fl_matrix *x;
     bool factored;
-    fl_block values;     /* K, or Z less its mean row */
+    fl_symmetric full;   /* K, unless it is factored */
+    fl_block values;     /* full.whole, or Z less its mean row */
     double *mean;        /* that mean row */
     double *centre;      /* what a linear kernel took from every row of x */
     fl_matrix landmarks; /* for a factor of landmarks: Z = k(x, landmarks) whitening' */

@@ -99,7 +99,7 @@ static void search_tile(const search *s, fl_tile t, fl_block dots) {
 }
 
 static fl_status search_all(fl_context *ctx, const search *s) {
-    size_t n = s->x->rows, bands = MAX(n / fl_tile_side(s->points.rows) + 1, n > 128 ? 4 : 1);
+    size_t n = s->x->rows, bands = fl_tile_bands(s->points.rows);
     size_t tiles = bands * (bands + 1) / 2;
 #pragma omp parallel if (bands > 1)
     {

@@ -61,15 +61,9 @@ FL_VECTORISED static void rbf_of_doubles(double *dots, double square, const doub
 }
 
 static void polynomial_of(const fl_kernel *kernel, fl_block row) {
-    float *singles = row.data;
-    double *doubles = row.data;
-    for (size_t j = 0; j < row.cols; j++) {
-        double value = __builtin_powi(fl_block_at(row, 0, j) + kernel->coef0, kernel->degree);
-        if (row.single)
-            singles[j] = (float)value;
-        else
-            doubles[j] = value;
-    }
+    for (size_t j = 0; j < row.cols; j++)
+        fl_block_set(row, 0, j,
+                     __builtin_powi(fl_block_at(row, 0, j) + kernel->coef0, kernel->degree));
 }
 
 /* Turns a row of dot products into kernel values. */
@@ -94,19 +88,20 @@ void fl_kernel_tile(const fl_kernel *kernel, fl_points a, fl_points b, fl_block 
                    b.squares);
 }
 
-/* Copies the part of a tile that lies below the diagonal to its mirror image. */
-static void mirror(fl_block all, fl_tile t) {
+/* Copies a tile to its mirror image; or, if that is itself, its lower triangle. */
+static void mirror(fl_block tile, fl_block image) {
     enum { BAND = 16 };
-    float *singles = all.data;
-    double *doubles = all.data;
-    for (size_t first = t.top; first < t.top + t.rows; first += BAND)
-        for (size_t j = t.left; j < t.left + t.cols; j++)
-            for (size_t i = MAX(first, j + 1), last = MIN(first + BAND, t.top + t.rows); i < last;
-                 i++)
-                if (all.single)
-                    singles[j * all.stride + i] = singles[i * all.stride + j];
+    for (size_t first = 0; first < tile.rows; first += BAND)
+        for (size_t j = 0; j < tile.cols; j++) {
+            size_t i = tile.data == image.data ? MAX(first, j + 1) : first;
+            for (size_t last = MIN(first + BAND, tile.rows); i < last; i++)
+                if (tile.single)
+                    ((float *)image.data)[j * image.stride + i] =
+                        ((float *)tile.data)[i * tile.stride + j];
                 else
-                    doubles[j * all.stride + i] = doubles[i * all.stride + j];
+                    ((double *)image.data)[j * image.stride + i] =
+                        ((double *)tile.data)[i * tile.stride + j];
+        }
 }
 
 size_t fl_tile_side(fl_block rows) {
@@ -126,19 +121,38 @@ fl_tile fl_lower_tile(size_t n, size_t bands, size_t number) {
     return t;
 }
 
-fl_status fl_kernel_matrix(fl_context *ctx, const fl_kernel *kernel, fl_points points,
-                           fl_block out) {
-    size_t n = out.rows, bands = MAX(n / fl_tile_side(points.rows) + 1, n > 128 ? 4 : 1);
-    size_t tiles = bands * (bands + 1) / 2;
-#pragma omp parallel for schedule(dynamic) if (bands > 1)
-    for (size_t number = 0; number < tiles; number++) {
-        if (!fl_proceed(ctx, number, tiles))
-            continue;
-        fl_tile t = fl_lower_tile(n, bands, number);
-        fl_kernel_tile(kernel, fl_points_part(points, t.top, t.rows),
-                       fl_points_part(points, t.left, t.cols),
-                       fl_block_part(out, t.top, t.rows, t.left, t.cols));
-        mirror(out, t);
+size_t fl_tile_bands(fl_block rows) {
+    return MAX(rows.rows / fl_tile_side(rows) + 1, rows.rows > 128 ? 4 : 1);
+}
+
+static fl_status lay_out(fl_pool *pool, fl_block rows, bool whole, fl_symmetric *out) {
+    size_t n = rows.rows, count = fl_tile_bands(rows);
+    *out = (fl_symmetric){fl_block_new(pool, whole ? n : 0, n, rows.single), count,
+                          FL_NEW(pool, fl_block, count)};
+    out->whole.rows = n;
+    for (size_t b = 0; b < count && fl_check(pool->ctx) == FL_OK; b++) {
+        size_t top = n * b / count, bottom = n * (b + 1) / count;
+        out->bands[b] = whole ? fl_block_rows(out->whole, top, bottom - top)
+                              : fl_block_new(pool, bottom - top, bottom, rows.single);
     }
-    return fl_check(ctx);
+    out->whole.data = whole ? out->whole.data : NULL;
+    return fl_check(pool->ctx);
+}
+
+fl_status fl_kernel_matrix(fl_pool *pool, const fl_kernel *kernel, fl_points points, bool whole,
+                           fl_symmetric *out) {
+    FL_TRY(lay_out(pool, points.rows, whole, out));
+    size_t tiles = out->count * (out->count + 1) / 2;
+#pragma omp parallel for schedule(dynamic) if (tiles > 1)
+    for (size_t number = 0; number < tiles; number++) {
+        if (!fl_proceed(pool->ctx, number, tiles))
+            continue;
+        fl_tile t = fl_lower_tile(points.rows.rows, out->count, number);
+        fl_block tile = fl_block_part(out->bands[t.down], 0, t.rows, t.left, t.cols);
+        fl_kernel_tile(kernel, fl_points_part(points, t.top, t.rows),
+                       fl_points_part(points, t.left, t.cols), tile);
+        if (whole || t.down == t.across)
+            mirror(tile, fl_block_part(out->bands[t.across], 0, t.cols, t.top, t.rows));
+    }
+    return fl_check(pool->ctx);
 }

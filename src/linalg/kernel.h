@@ -1,7 +1,7 @@
 /* Kernels, computed in tiles. */
 #pragma once
 
-#include "linalg/block.h"
+#include "linalg/symmetric.h"
 
 typedef enum { FL_LINEAR, FL_RBF, FL_POLYNOMIAL } fl_kernel_type;
 
@@ -33,6 +33,9 @@ fl_points fl_points_part(fl_points points, size_t first, size_t count);
 /* The side of a square tile: as large as suits BLAS, while a tile takes a tenth of a second. */
 size_t fl_tile_side(fl_block rows);
 
+/* How many such tiles span the rows, and at least enough to share among threads. */
+size_t fl_tile_bands(fl_block rows);
+
 /* Tile `number` of the bands (bands + 1) / 2 on and below the diagonal of a matrix of order n.
  * Those on the diagonal, which are cheaper, come last. */
 typedef struct {
@@ -44,6 +47,7 @@ fl_tile fl_lower_tile(size_t n, size_t bands, size_t number);
 /* out[i][j] = k(a_i, b_j), on the calling thread. */
 void fl_kernel_tile(const fl_kernel *kernel, fl_points a, fl_points b, fl_block out);
 
-/* The whole symmetric matrix, on every thread. Time O(n^2 d / 2). */
-fl_status fl_kernel_matrix(fl_context *ctx, const fl_kernel *kernel, fl_points points,
-                           fl_block out);
+/* The kernel matrix of some points, on every thread: in whole rows, or in half the memory. Time
+ * O(n^2 d / 2). */
+fl_status fl_kernel_matrix(fl_pool *pool, const fl_kernel *kernel, fl_points points, bool whole,
+                           fl_symmetric *out);

@@ -13,7 +13,7 @@ static fl_status choose_landmarks(fl_context *ctx, size_t m, bool single, fl_gra
     FL_POOL(pool, ctx);
     uint32_t *order = FL_NEW(&pool, uint32_t, gram->x->rows);
     fl_points points = fl_points_new(&pool, m, gram->x->cols, false);
-    fl_matrix kernel = fl_scratch(&pool, m, m);
+    fl_symmetric kernel;
     fl_pivoted p;
     FL_TRY(fl_check(ctx));
     g_autoptr(GRand) random = fl_random_stream(ctx, 0);
@@ -21,8 +21,8 @@ static fl_status choose_landmarks(fl_context *ctx, size_t m, bool single, fl_gra
     fl_matrix sample = fl_view_rows(&pool, gram->x, order, m);
     FL_TRY(fl_check(ctx));
     fl_points_fill(points, &gram->kernel, &sample, gram->centre);
-    FL_TRY(fl_kernel_matrix(ctx, &gram->kernel, points, fl_block_of(&kernel)));
-    FL_TRY(fl_pivoted_cholesky(&pool, &kernel, single ? 1e-5 : 1e-13, &p));
+    FL_TRY(fl_kernel_matrix(&pool, &gram->kernel, points, true, &kernel));
+    FL_TRY(fl_pivoted_cholesky(&pool, kernel.whole, single ? 1e-5 : 1e-13, &p));
 
     gram->landmarks = fl_view_rows(&gram->pool, &sample, p.pivots, p.rank);
     gram->whitening = fl_scratch(&gram->pool, p.rank, p.rank);

@@ -53,19 +53,63 @@ static fl_status solve_iteratively(fl_context *ctx, const fl_gram *gram, double 
 
 /* H K H, plus a multiple of 11' that lifts its null direction and leaves centred solutions alone.
  */
-static fl_status centred_copy(fl_context *ctx, fl_block kernel, const fl_matrix *out) {
-    size_t n = kernel.rows;
+static fl_status centred_copy(fl_context *ctx, const fl_symmetric *kernel, fl_block out) {
+    size_t n = out.rows;
     FL_POOL(pool, ctx);
-    double *mean = FL_NEW(&pool, double, n), level = 0;
+    double *mean = FL_NEW(&pool, double, n), *shares = FL_NEW(&pool, double, n), level = 0;
     FL_TRY(fl_check(ctx));
-    for (size_t i = 0; i < n; i++)
-        fl_block_add_row(kernel, i, 1 / (double)n, mean);
-    for (size_t i = 0; i < n; i++)
-        level += (mean[i] + fl_block_at(kernel, i, i) / (double)n) / (double)n;
+    for (size_t i = 0; i < n; i++) {
+        fl_block row = fl_symmetric_row(kernel, i);
+        fl_block_add_row(row, 0, 1 / (double)n, mean);
+        mean[i] +=
+            fl_block_dot_row(row, 0, shares); /* without the diagonal, whose share is still 0 */
+        shares[i] = 1 / (double)n;
+        level += fl_block_at(row, 0, i) / (double)n / (double)n;
+    }
+    level += fl_dot(mean, shares, n);
 #pragma omp parallel for schedule(static, 16)
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
+        fl_block row = fl_symmetric_row(kernel, i);
         for (size_t j = 0; j <= i; j++)
-            fl_row(out, i)[j] = fl_block_at(kernel, i, j) - mean[i] - mean[j] + level;
+            fl_block_set(out, i, j, fl_block_at(row, 0, j) - mean[i] - mean[j] + level);
+    }
+    return FL_OK;
+}
+
+/* A ridge below the rounding would not make the system definite. */
+static void add_ridge(const fl_gram *gram, double ridge, fl_block system) {
+    double largest = 1e-200,
+           rounding = gram->factored && gram->values.single ? 1e-5 : 1e-14 * (double)system.rows;
+    for (size_t i = 0; i < system.rows; i++)
+        largest = fmax(largest, fl_block_at(system, i, i));
+    for (size_t i = 0; i < system.rows; i++) {
+        double diagonal = fl_block_at(system, i, i),
+               scale = gram->factored && diagonal > 0 ? diagonal : largest;
+        fl_block_set(system, i, i, diagonal + fmax(ridge, rounding * scale));
+    }
+}
+
+static fl_status solve_directly(fl_context *ctx, const fl_gram *gram, double ridge,
+                                const fl_matrix *sides, bool *solved) {
+    size_t order = gram->values.cols;
+    bool single = gram->values.single && !gram->factored;
+    FL_TRY(fl_reserve(ctx, (single ? 4 : 8) * (double)order * (double)order, "the ridge system",
+                      "set nystrom = 2000, or use fewer rows"));
+    FL_POOL(pool, ctx);
+    fl_block system = fl_block_new(&pool, order, order, single),
+             solutions = fl_block_from(&pool, sides, single);
+    fl_matrix scatter = fl_matrix_of(system);
+    FL_TRY(fl_check(ctx));
+    FL_TRY(gram->factored ? fl_cross_product(ctx, gram->values, NULL, &scatter)
+                          : centred_copy(ctx, &gram->full, system));
+    add_ridge(gram, ridge, system);
+    FL_TRY(fl_cholesky(ctx, system, solved));
+    if (!*solved && !gram->values.single)
+        return fl_fail(ctx, FL_INVALID,
+                       "the kernel matrix is not positive definite; raise the ridge");
+    fl_cholesky_solve(system, solutions);
+    if (single)
+        fl_block_widen(solutions, sides);
     return FL_OK;
 }
 
@@ -75,29 +119,8 @@ fl_status fl_ridge_weights(fl_context *ctx, const fl_gram *gram, double ridge,
     if (!gram->factored && gram->values.single && ridge >= 0.05 &&
         targets->rows * 500 < targets->cols)
         return solve_iteratively(ctx, gram, ridge, targets, weights, solved);
-    size_t order = gram->values.cols;
-    FL_TRY(fl_reserve(ctx, 8.0 * (double)order * (double)order, "the ridge system",
-                      "set nystrom = 2000, or use fewer rows"));
-    FL_POOL(pool, ctx);
-    fl_matrix system = fl_scratch(&pool, order, order);
-    FL_TRY(fl_check(ctx));
-    FL_TRY(gram->factored ? fl_cross_product(ctx, gram->values, NULL, &system)
-                          : centred_copy(ctx, gram->values, &system));
-    double largest = 1e-200;
-    for (size_t i = 0; i < order; i++)
-        largest = fmax(largest, fl_row(&system, i)[i]);
-    for (size_t i = 0; i < order; i++) { /* a ridge below the rounding would not make it definite */
-        double *diagonal = fl_row(&system, i) + i,
-               scale = gram->factored && *diagonal > 0 ? *diagonal : largest;
-        *diagonal += fmax(
-            ridge, (gram->factored && gram->values.single ? 1e-5 : 1e-14 * (double)order) * scale);
-    }
-    FL_TRY(fl_cholesky(ctx, &system, solved));
-    if (!*solved && !gram->values.single)
-        return fl_fail(ctx, FL_INVALID,
-                       "the kernel matrix is not positive definite; raise the ridge");
     FL_TRY(fl_gram_weights(ctx, gram, targets, weights));
-    fl_cholesky_solve(&system, weights);
+    FL_TRY(solve_directly(ctx, gram, ridge, weights, solved));
     if (!gram->factored)
         fl_centre_rows(weights);
     return FL_OK;

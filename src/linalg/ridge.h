@@ -18,5 +18,5 @@ fl_status fl_centred_product(fl_context *ctx, const void *gram, const fl_matrix 
 
 /* Whether the problem is large enough to gain from single precision, and tame enough to bear it. */
 static inline bool fl_ridge_suits_single(const fl_matrix *x, double ridge) {
-    return x->rows > 1000 && ridge >= 0.01;
+    return x->rows > 1000 && ridge >= MAX(0.01, 4e-6 * (double)x->rows);
 }

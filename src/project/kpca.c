@@ -33,7 +33,7 @@ static fl_status principal_axes(fl_context *ctx, const fl_projecting *job, const
     FL_TRY(fl_leading_eigen(ctx, &problem, job->dims, eigenvalues, weights));
     /* Centring cancels most of a nearly constant K, and leaves its rounding. */
     double rounding =
-        fl_gram_precision(gram) * fl_block_at(gram->values, 0, 0) * (double)job->x->rows;
+        fl_gram_precision(gram) * fl_block_at(gram->full.bands[0], 0, 0) * (double)job->x->rows;
     while (weights->rows > 0 && eigenvalues->data[weights->rows - 1] < rounding)
         eigenvalues->rows = --weights->rows;
     fl_centre_rows(weights);

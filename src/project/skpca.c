@@ -36,8 +36,9 @@ static fl_status build_links(fl_pool *pool, const fl_projecting *job, links *l) 
     l->members = FL_NEW(pool, fl_matrix, l->classes.count);
     l->blocks = FL_NEW(pool, fl_gram, l->classes.count);
     FL_TRY(fl_check(pool->ctx));
-    fl_gram_options options = {
-        {FL_RBF, job->link_gamma, 0, 0}, job->gram.landmarks, l->gram->values.single, false};
+    fl_gram_options options = {.kernel = {FL_RBF, job->link_gamma, 0, 0},
+                               .landmarks = job->gram.landmarks,
+                               .single = l->gram->values.single};
     for (size_t c = 0; c < l->classes.count; c++) {
         l->members[c] =
             fl_view_rows(pool, job->link == FL_LINK_RBF ? job->labels : job->x,

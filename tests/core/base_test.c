@@ -76,7 +76,7 @@ static size_t place_of(const fl_matrix *x, size_t i, size_t j) {
 }
 
 static void graph_is_the_literal_one_with_ties_and_offsets(void **state G_GNUC_UNUSED) {
-    enum { N = 60, K = 4 };
+    enum { N = 170, K = 4 };
     for (uint32_t seed = 0; seed < 4; seed++) {
         SCENE;
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);

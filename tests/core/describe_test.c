@@ -134,5 +134,36 @@ static void gist_matches_its_definition(void **state G_GNUC_UNUSED) {
     }
 }
 
-SUITE(DESCRIPTORS, cmocka_unit_test(bif_matches_direct_convolution_for_any_rotations),
+/* Of the stretch from `low`, kept inside the image, the part that covers a pixel. */
+static double share_of(int pixel, double low, double side, int length) {
+    double from = CLAMP(low, 0, length - 1), to = CLAMP(low + side, 1, length);
+    return fmax(fmin(to, pixel + 1) - fmax(from, pixel), 0) / (to - from);
+}
+
+static void resampling_is_the_mean_of_each_box(void **state G_GNUC_UNUSED) {
+    enum { WIDE = 83, HIGH = 61, ACROSS = 70, DOWN = 3 };
+    uint8_t pixels[HIGH * WIDE], crop[DOWN * ACROSS];
+    for (int k = 0; k < HIGH * WIDE; k++)
+        pixels[k] = (uint8_t)(k * k % 251);
+    const double complex scales[] = {0.4, 1, 0.9 + 0.7 * I, 3.3, 8, -17.2 + 2 * I};
+    for (size_t s = 0; s < G_N_ELEMENTS(scales); s++) {
+        SCENE;
+        fl_placement place = fl_centred_on(40.2 + 31 * I, scales[s], ACROSS, DOWN);
+        assert_ok(fl_resample(ctx, &(fl_image){pixels, WIDE, HIGH, 1, WIDE, HIGH}, place, ACROSS,
+                              DOWN, crop));
+        for (int k = 0; k < DOWN * ACROSS; k++) {
+            int row = k / ACROSS;
+            double side = fmax(cabs(scales[s]), 1), mean = 0;
+            double complex corner =
+                place.scale * (k % ACROSS + row * I) + place.shift + (1 - side) / 2 * (1 + I);
+            for (int p = 0; p < HIGH * WIDE; p++)
+                mean += pixels[p] * share_of(p % WIDE, creal(corner), side, WIDE) *
+                        share_of(p / WIDE, cimag(corner), side, HIGH);
+            assert_near(crop[k], mean, 0.501);
+        }
+    }
+}
+
+SUITE(DESCRIPTORS, cmocka_unit_test(resampling_is_the_mean_of_each_box),
+      cmocka_unit_test(bif_matches_direct_convolution_for_any_rotations),
       cmocka_unit_test(gist_matches_its_definition));

@@ -53,6 +53,15 @@ static fl_status projecting(fl_context *ctx, const sample *s, int variant) {
     return fl_expand(ctx, &projection.expansion, &s->x, &scores);
 }
 
+/* With rows enough for Lanczos. */
+static fl_status iterating(fl_context *ctx, const sample *s, int variant) {
+    size_t rows = (size_t)ROWS * COLS;
+    fl_matrix x = fl_matrix_over(s->x.data, rows, 1);
+    g_auto(fl_projection) projection = {0};
+    return (variant ? fl_project_skpca : fl_project_kpca)(
+        ctx, &(fl_projecting){&x, &x, gram_of(1), 2, 1, FL_LINK_RBF, 0.1}, &projection);
+}
+
 static fl_status learning(fl_context *ctx, const sample *s, int variant) {
     fl_learner *learners[] = {fl_train_ohrank, fl_train_svr, fl_train_ridge, fl_train_lsrank,
                               fl_train_svm};
@@ -131,8 +140,8 @@ static fl_status storing(fl_context *ctx, const sample *s, int variant) {
 static const struct {
     job *run;
     int variants;
-} JOBS[] = {{selecting, 8}, {projecting, 12}, {learning, 15}, {scoring, 4},
-            {picturing, 6}, {parsing, 3},     {storing, 2}};
+} JOBS[] = {{selecting, 8}, {projecting, 12}, {iterating, 2}, {learning, 15},
+            {scoring, 4},   {picturing, 6},   {parsing, 3},   {storing, 2}};
 
 static bool when_due(void *polls_left) {
     return --*(atomic_long *)polls_left <= 0;

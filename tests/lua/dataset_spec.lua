@@ -33,6 +33,14 @@ describe("a dataset", function()
     support.fails(function() people.shape() end, "with a colon")
   end)
 
+  it("explains a column used as a field, and a missing value in a comparison", function()
+    local gappy = fl.dataset { features = { { 1 }, { 2 } }, columns = { age = { 3, false } } }
+    support.fails(function() return gappy.age end, 'data:column("age")')
+    support.fails(function()
+      gappy:where(function(row) return row.age < 5 end)
+    end, "'age' is missing in row 2")
+  end)
+
   it("has a kind that follows its target", function()
     local function kind(target) return fl.dataset { features = { 1, 2, 3 }, target = target }.kind end
     assert.same(

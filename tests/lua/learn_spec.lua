@@ -32,6 +32,14 @@ describe("OHRank", function()
     assert.is_true(result[1].accuracy < 0.95 and result[2].accuracy > 0.99, tostring(result))
   end)
 
+  it("has the same scores in single precision as in double, with a graph", function()
+    local data = (fl.simulate.ordinal { rows = 1100 }:bin { 20, 45 } | fl.scale()):unlabel {
+      keep = 0.6,
+    }
+    local single, double = fl.train.ohrank { rho = 1 }, fl.train.ohrank { rho = 1 + 1e-9 }
+    support.near(double:fit(data):scores(data), single:fit(data):scores(data), 3e-3)
+  end)
+
   it("comes close to the exact result with nystrom, with and without a graph", function()
     local data = fl.simulate.ordinal { rows = 500, features = 2 }:bin { 20, 45 }
     for _, rho in ipairs { 0, 0.1 } do
@@ -39,6 +47,12 @@ describe("OHRank", function()
       support.near(exact, fl.train.ohrank { rho = rho, nystrom = 300 }:fit(data):scores(data), 0.1)
     end
   end)
+end)
+
+it("a ridge system has the same solution in single precision as in double", function()
+  local data = fl.simulate.ordinal { rows = 1100 } | fl.scale()
+  local single, double = fl.train.lsrank { ridge = 0.01 }, fl.train.lsrank { ridge = 0.01 - 1e-12 }
+  support.near(double:fit(data):scores(data), single:fit(data):scores(data), 3e-3)
 end)
 
 it("a large kernel model gives one row the answer that it gives it in a batch", function()

@@ -65,12 +65,27 @@ describe("each kind of plot is labelled, as a picture and as text:", function()
 
   it("a contact sheet says which file it went to", function()
     local svg, text = drawn(crops, { captions = "gender" })
-    assert.equal(12, select(2, svg:gsub("<image", "")))
+    support.contains(svg, "<image")
+    assert.equal(12, select(2, svg:gsub(">[FM]<", "")))
     assert.equal("\137PNG", support.read(text:match("written to (%S+)")):sub(1, 4))
   end)
 end)
 
 describe("a plot", function()
+  it("keeps a long line's ends, spikes and gaps when it is thinned to pixels", function()
+    local points = {}
+    for i = 1, 1000 do
+      points[i] = { i, i == 333 and 9 or i == 334 and -9 or i ~= 700 and math.sin(i) }
+    end
+    local thin = require("facelab.core").thin_line(points, 20)
+    local y = thin:columns(2)
+    assert.is_true(#thin < 50)
+    assert.same(
+      { 1, 1000, -9, 9, 1 },
+      { thin:get(1, 1), thin:get(#thin, 1), y:min(), y:max(), #y - y:count() }
+    )
+  end)
+
   it("goes to PNG, PDF and a script that stands alone", function()
     for _, extension in ipairs { "png", "pdf", "gp" } do
       fl.plot(math.sin, { file = "sine." .. extension })

@@ -216,6 +216,21 @@ describe("an array file", function()
     end
   end)
 
+  it("comes back whole when it is read on several threads, unless any part is damaged", function()
+    local data, path =
+      fl.simulate.ordinal { rows = 3001, features = 200 }, support.write("large.npz", "")
+    fl.save(data, path)
+    assert.equal(0, (fl.load(path):matrix() - data:matrix()):abs():max():transpose():max())
+    local bytes = support.read(path)
+    for _, at in ipairs { 1000, 4700000 } do
+      support.write(
+        "large.npz",
+        bytes:sub(1, at - 1) .. string.char(bytes:byte(at) ~ 1) .. bytes:sub(at + 1)
+      )
+      support.fails(function() fl.load(path) end, "X.npy is damaged")
+    end
+  end)
+
   it("is refused if it holds objects, or is cut short", function()
     support.fails(function() read(npy({ "|O", "False" }, "pickle"), nil, "a.npy") end, "objects")
     for _, extension in ipairs { "npz", "mat", "flab" } do

@@ -72,7 +72,7 @@ local function search(sheet, wanted)
     local place = wanted < 0 and #sheet.columns + 1 + wanted or wanted
     return sheet.columns[place] and place
   end
-  return util.find_name(util.pluck(sheet.columns, "name"), wanted)
+  return util.find_name(util.pluck(sheet.columns, "name"), tostring(wanted))
 end
 
 ---@param sheet Sheet
