@@ -61,7 +61,7 @@ all-local: $(luaexec_LTLIBRARIES) $(pkglib_LTLIBRARIES)
 	$(AM_V_at)rm -f facelab*.so; for module in $(modules); do $(LN_S) .libs/$$module .; done
 
 dist_man_MANS = docs/facelab.1
-dist_doc_DATA = README.md NEWS.md $(manual)
+nobase_dist_doc_DATA = README.md NEWS.md $(manual) $(pictures)
 examplesdir = $(docdir)/examples
 dist_examples_DATA = $(example_scripts)
 
@@ -81,6 +81,6 @@ lint-flags:
 	@echo -std=gnu11 $(OPENMP_CFLAGS) -D_GNU_SOURCE -I$(abs_srcdir)/src $(CORE_CFLAGS) $(LUA_CFLAGS) \
 	  $(MPI_CFLAGS) '-DFL_MODULE_FOLDER=""' '-DPACKAGE_VERSION=""'
 
-EXTRA_DIST = $(lua_library) lua/types docs/images scripts \
+EXTRA_DIST = $(lua_library) lua/types scripts \
 	tests/run tests/lua tests/fuzz tests/formats
 CLEANFILES = resources.c resources.xml facelab*.so

@@ -48,8 +48,11 @@ fl_status fl_write_atomically(fl_context *ctx, const char *path, fl_writer *writ
         exists ? realpath(path, NULL) : g_strdup(path); /* a link stays a link */
     g_autofree char *folder = g_path_get_dirname(target ? target : path);
     g_autofree char *workshop = g_build_filename(folder, ".facelab-XXXXXX", NULL);
-    if (!target || !g_mkdtemp(workshop))
+    struct stat made;
+    if (!target || !g_mkdtemp(workshop) || stat(workshop, &made) != 0)
         return fl_fail_on_file(ctx, path);
+    if ((made.st_mode & S_IRWXU) != S_IRWXU) /* the umask is meant for files */
+        chmod(workshop, made.st_mode | S_IRWXU);
     g_autofree char *temporary = g_build_filename(workshop, "part", NULL);
     if (writer(ctx, temporary, data) != FL_OK ||
         replace(ctx, temporary, target, exists ? &old : NULL) != FL_OK) {

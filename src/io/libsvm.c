@@ -50,6 +50,7 @@ bool fl_looks_like_libsvm(const fl_text *text) {
 typedef struct {
     const char *start, *end;
     size_t number;
+    bool skimming; /* whether to leave its values unread */
 } line;
 
 static bool is_query(token word) {
@@ -67,7 +68,7 @@ static fl_status read_line(fl_context *ctx, const char *path, line l, double ran
     for (word = next_token(&l.start, l.end); word.size > 0; word = next_token(&l.start, l.end)) {
         if (is_query(word))
             continue;
-        if (!read_entry(word, &index, row ? &value : NULL) || index <= range[1])
+        if (!read_entry(word, &index, l.skimming ? NULL : &value) || index <= range[1])
             return fl_fail(ctx, FL_INVALID,
                            "%s, line %zu: '%.*s' is not index:value with a rising index", path,
                            l.number, (int)MIN(word.size, 40), word.start);
@@ -83,31 +84,41 @@ static fl_status read_line(fl_context *ctx, const char *path, line l, double ran
     return FL_OK;
 }
 
+/* Goes over the lines in order, so that the message is about the first fault. */
+static fl_status report_fault(fl_context *ctx, const char *path, const GArray *lines) {
+    for (size_t i = 0; i < lines->len && fl_check(ctx) == FL_OK; i++)
+        read_line(ctx, path, g_array_index(lines, line, i), (double[]){1, -1}, 0, NULL);
+    return fl_check(ctx);
+}
+
 /* Finds the range of the indices or, given that and `values`, fills them. */
 static fl_status read_lines(fl_context *ctx, const char *path, const GArray *lines, double range[2],
                             const fl_matrix *values) {
     double lowest = 1, highest = 0;
+    fl_context quiet = {.host = ctx->host, .cancelled = ctx->cancelled};
 #pragma omp parallel for schedule(dynamic, 16) reduction(min                                       \
                                                          : lowest)                                 \
     reduction(max                                                                                  \
               : highest) if (lines->len > 64)
     for (size_t i = 0; i < lines->len; i++) {
         double own[2] = {1, -1};
-        if (fl_check(ctx) == FL_OK)
-            read_line(ctx, path, g_array_index(lines, line, i), own, range[0],
-                      values ? fl_row(values, i) : NULL);
+        line l = g_array_index(lines, line, i);
+        l.skimming = !values;
+        if (fl_check(&quiet) == FL_OK)
+            read_line(&quiet, path, l, own, range[0], values ? fl_row(values, i) : NULL);
         lowest = MIN(lowest, own[0]);
         highest = MAX(highest, own[1]);
     }
     range[0] = lowest;
     range[1] = highest;
-    return fl_check(ctx);
+    return quiet.status == FL_OK ? FL_OK : report_fault(ctx, path, lines);
 }
 
 fl_status fl_read_libsvm(fl_context *ctx, const fl_text *text,
                          const fl_table_options *options G_GNUC_UNUSED, fl_table *out) {
     g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(line));
-    for (line l = {text->start, NULL, 1}; l.start < text->end; l.start = l.end, l.number++) {
+    for (line l = {.start = text->start, .number = 1}; l.start < text->end;
+         l.start = l.end, l.number++) {
         l.end = fl_line_end(text, l.start);
         if (next_token(&(const char *){l.start}, l.end).size > 0)
             g_array_append_val(lines, l);

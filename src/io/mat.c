@@ -161,10 +161,12 @@ fl_status fl_read_mat(fl_context *ctx, const char *path, GArray *arrays) {
     g_autoptr(mat_t) file = Mat_Open(path, MAT_ACC_RDONLY);
     if (!file || (Mat_GetVersion(file) == MAT_FT_MAT5 && !is_whole(path)))
         return damaged(ctx, path);
-    while (fl_check(ctx) == FL_OK) {
-        g_autoptr(matvar_t) variable = Mat_VarReadNextInfo(file);
-        if (!variable)
-            break;
+    /* All are listed first, since Mat_VarReadData loses matio's place in the file. */
+    g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
+    for (matvar_t *next = NULL; fl_check(ctx) == FL_OK && (next = Mat_VarReadNextInfo(file));)
+        g_ptr_array_add(variables, next);
+    for (guint k = 0; k < variables->len && fl_check(ctx) == FL_OK; k++) {
+        g_autoptr(matvar_t) variable = g_steal_pointer(&variables->pdata[k]);
         if (!variable->name || variable->rank < 2 || !variable->dims)
             continue;
         FL_TRY(fl_reserve(ctx,

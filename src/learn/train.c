@@ -20,10 +20,10 @@ fl_status fl_train_with(fl_context *ctx, const fl_training *job, fl_gram_options
     return attempt(ctx, job, &gram, out, &solved);
 }
 
-/* Decision values lose about 1e-6 C to single precision, also on a kernel deformed by a modest rho.
- */
+/* Decision values lose about 1e-6 C to single precision, and more as rho deforms the kernel. */
 bool fl_machine_suits_single(const fl_training *job) {
-    bool deformable = job->rho <= 1 && job->gram.landmarks == 0 && job->x->rows > 1000;
+    bool deformable =
+        job->rho * MAX(job->cost, 1) <= 1 && job->gram.landmarks == 0 && job->x->rows > 1000;
     return job->cost <= 100 && (job->rho == 0 || deformable);
 }
 

@@ -72,6 +72,12 @@ describe("each kind of plot is labelled, as a picture and as text:", function()
 end)
 
 describe("a plot", function()
+  it("keeps a long title as text, and has no control characters", function()
+    local _, text = drawn(curves, { title = ("word "):rep(20) .. "last" })
+    support.contains(text, "last")
+    assert.is_nil(text:find("\f"))
+  end)
+
   it("keeps a long line's ends, spikes and gaps when it is thinned to pixels", function()
     local points = {}
     for i = 1, 1000 do

@@ -140,6 +140,11 @@ describe("a table", function()
     end
   )
 
+  it("names a LIBSVM file's first fault", function()
+    local path = support.write("faults.svm", "1 1:2\n1 1:x\n0 1:1\n0 2:1 1:1\n")
+    support.fails(function() fl.load(path) end, "line 2")
+  end)
+
   it("reads LIBSVM, and pads a test file that has fewer columns", function()
     local train = read("1 1:0.5 3:2 # note\n-1 2:1\n", nil, "train.txt")
     assert.same(
@@ -229,6 +234,28 @@ describe("an array file", function()
       )
       support.fails(function() fl.load(path) end, "X.npy is damaged")
     end
+  end)
+
+  it("may be a .mat file whose doubles are stored as padded bytes", function()
+    local function element(type, bytes)
+      return string.pack("<I4I4", type, #bytes) .. bytes .. ("\0"):rep(-#bytes % 8)
+    end
+    local function variable(name, rows, cols, bytes)
+      local head = element(6, string.pack("<I4I4", 6, 0))
+        .. element(5, string.pack("<i4i4", rows, cols))
+      return element(14, head .. element(1, name) .. element(2, bytes))
+    end
+    local header = ("MATLAB 5.0 MAT-file"):rep(7):sub(1, 116) .. ("\0"):rep(8) .. "\0\1IM"
+    local data = fl.load(
+      support.write(
+        "bytes.mat",
+        header .. variable("X", 3, 2, "\1\2\3\4\5\6") .. variable("y", 3, 1, "\7\8\9")
+      )
+    )
+    assert.same(
+      { { { 1, 4 }, { 2, 5 }, { 3, 6 } }, { 7, 8, 9 } },
+      { data:matrix():rows(), data:column("y") }
+    )
   end)
 
   it("is refused if it holds objects, or is cut short", function()

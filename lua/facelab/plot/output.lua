@@ -7,7 +7,7 @@ local util = require "facelab.util"
 
 ---A script in its two forms, and the picture's size in pixels.
 ---@class Drawing
----@field script fun(medium: Medium): string[] as text, one script for each panel
+---@field script fun(medium: Medium): {source: string, lines: integer?}[] as text, one for each panel
 ---@field width integer
 ---@field height integer
 ---@field needs_pixels? boolean
@@ -56,7 +56,7 @@ local function picture_script(drawing, terminal, how)
   return ("set terminal %s %s\n%s"):format(
     terminal:gsub("%f[%w][WH]%f[%W]", size),
     drawing.enhanced and "" or "noenhanced",
-    drawing.script({ pixels = how.pixels })[1]
+    drawing.script({ pixels = how.pixels })[1].source
   )
 end
 
@@ -140,21 +140,17 @@ function SHOW.text(drawing)
     return ("This terminal shows no pictures, so it was written to %s\n"):format(path)
   end
   local columns, rows = core.terminal_size(1)
-  local terminal = ("set terminal dumb size %d, %d nofeed noenhanced %s\n"):format(
-    math.min(columns or 80, 160) - 1,
-    math.max(math.min((rows or 27) - 3, 40), 12),
-    screen.has_colour(1) and "ansi256" or "mono"
-  )
-  return table.concat(
-    util.map(
-      drawing.script { as_text = true },
-      function(source)
-        return (
-          gnuplot(terminal .. source):gsub(" +\n", "\n"):gsub("^\n+", ""):gsub("%s*$", "\n", 1)
-        )
-      end
+  columns, rows = math.min(columns or 80, 160) - 1, math.max(math.min((rows or 27) - 3, 40), 12)
+  local colours = screen.has_colour(1) and "ansi256" or "mono"
+  return table.concat(util.map(drawing.script { as_text = true, columns = columns }, function(part)
+    local terminal = ("set terminal dumb size %d, %d nofeed noenhanced %s\n"):format(
+      columns,
+      math.min(rows, part.lines or rows),
+      colours
     )
-  )
+    local text = gnuplot(terminal .. part.source):gsub("\f", ""):gsub(" +\n", "\n")
+    return (text:gsub("^\n+", ""):gsub("%s*$", "\n", 1))
+  end))
 end
 
 function SHOW.sixel(drawing)

@@ -207,12 +207,12 @@ local function drawing_of(value, wanted)
     height = wanted.height or #parts > 1 and 420 * layout.rows or 560,
     needs_pixels = util.find(drawn, function(panel) return panel.needs_pixels end) ~= nil,
     script = function(medium)
-      if not medium.as_text then return { script.of(drawn, layout, medium) } end
+      if not medium.as_text then return { { source = script.of(drawn, layout, medium) } } end
       return util.map(panels(true), function(panel, k)
         local heading = #parts > 1 and k == 1 and layout.title
-        return script.of({
-          util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil }),
-        }, layout, medium)
+        local titled =
+          util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil })
+        return { source = script.of({ titled }, layout, medium), lines = panel.lines }
       end)
     end,
   }
@@ -291,7 +291,7 @@ function plot.gnuplot(commands, given)
       width = wanted.width or 900,
       height = wanted.height or 560,
       enhanced = true,
-      script = function() return { source } end,
+      script = function() return { { source = source } } end,
     }
   end, wanted)
 end

@@ -139,6 +139,7 @@ function kinds.bars(self, wanted)
       range = { 1.1 * least, reach > 0 and 1.15 * reach or 1 },
     },
     y = { ticks = ticks, range = { #self + 0.6, 0.4 } },
+    lines = 2 * #self + 8,
     series = series,
     texts = texts,
   }

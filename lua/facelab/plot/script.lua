@@ -18,6 +18,7 @@ local util = require "facelab.util"
 
 ---@class Medium
 ---@field as_text? boolean
+---@field columns? integer of that text
 ---@field pixels? integer its width, if it is made of pixels
 
 ---@class Panel
@@ -31,6 +32,7 @@ local util = require "facelab.util"
 ---@field texts? {[1]: string, [2]: number, [3]: number, light: boolean?, left: boolean?, size: integer?}[]
 ---@field square? boolean whether a unit is as long on both axes
 ---@field needs_pixels? boolean whether it means nothing as text
+---@field lines? integer the most that it needs as text
 
 local script = {}
 
@@ -180,11 +182,12 @@ local function text_title(panel)
 end
 
 ---@param panel Panel
----@param as_text boolean
+---@param medium Medium
 ---@param several boolean
 ---@return string[]
-local function settings(panel, as_text, several)
-  local title = as_text and text_title(panel) or panel.title
+local function settings(panel, medium, several)
+  local as_text = medium.as_text or false -- where a title that is too long is left out
+  local title = as_text and screen.wrap(text_title(panel), medium.columns - 16) or panel.title
   local commands = {
     "reset",
     panel.x.hidden and "unset border"
@@ -266,7 +269,7 @@ local function draw(panel, blocks, number, medium, several)
   end
   if #clauses == 0 then util.fail("there is nothing to draw") end
   local commands = util.filter(
-    settings(panel, as_text, several),
+    settings(panel, medium, several),
     function(command) return command ~= "" end
   )
   return table.concat(commands, "\n")
