@@ -9,6 +9,7 @@ local util = require "facelab.util"
 ---@field default? any
 ---@field type? string Lua's or facelab's type, or "integer"; several are joined with "|"; else the default's
 ---@field choices? any[]
+---@field takes? string all that in words, where they cannot be worked out
 ---@field min? number
 ---@field above? number
 ---@field max? number
@@ -38,13 +39,13 @@ end
 ---@param option Option
 ---@return string
 function options.describe(option)
+  if option.takes then return option.takes end
   if option.choices then return table.concat(util.map(option.choices, quoted), " or ") end
   local words = {
     integer = "a whole number",
     boolean = "true or false",
     any = "anything",
     table = "a table",
-    halves = "fl.halves{...}",
   }
   local text = type_of(option)
     :gsub("%a+", function(name) return words[name] or ("a " .. name) end)

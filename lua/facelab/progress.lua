@@ -31,7 +31,8 @@ function progress.stage(label, part, parts)
   local outer = stack[#stack] or OUTSIDE
   local width = (outer.to - outer.from) / (parts or 1)
   local from = outer.from + width * ((part or 1) - 1)
-  local is_new = label ~= "" and not outer.label:find(label, 1, true)
+  local is_new = label ~= ""
+    and not (", " .. outer.label .. ","):find(", " .. label .. ",", 1, true)
   label = not is_new and outer.label or outer.label == "" and label or outer.label .. ", " .. label
   stack[#stack + 1] =
     setmetatable({ label = label, from = from, to = from + width, depth = #stack + 1 }, STAGE)

@@ -93,7 +93,12 @@ const fl_matrix *bind_matrix(lua_State *L, int index) {
         push_converted(L, index);
         lua_replace(L, index);
     }
-    return luaL_checkudata(L, index, FL_MATRIX_TYPE);
+    const fl_matrix *matrix = luaL_testudata(L, index, FL_MATRIX_TYPE);
+    if (!matrix)
+        luaL_error(L, "a matrix, a list or a number is needed here, and %s was given",
+                   lua_isnoneornil(L, index) ? "nothing"
+                                             : lua_pushfstring(L, "a %s", luaL_typename(L, index)));
+    return matrix;
 }
 
 const double *bind_vector(lua_State *L, int index, size_t *count) {

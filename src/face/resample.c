@@ -101,7 +101,7 @@ FL_VECTORISED static void fill_run(const summed_area *area, double complex corne
     for (size_t k = 0; k < RUN; k++) {
         const float *l = lanes + k * FL_LANES;
         float sum = ((l[0] + l[1]) + (l[2] + l[3])) + ((l[4] + l[5]) + (l[6] + l[7]));
-        pixels[k] = (uint8_t)(int)(sum * b.scale[k] + 0.5002F);
+        pixels[k] = (uint8_t)(int)(sum * b.scale[k] + 0.5001F);
     }
     memcpy(crop, pixels, count);
 }

@@ -53,7 +53,9 @@ static void end_record(void *state) {
     const reading *r = c->all;
     size_t width = r->table->values.cols;
     if (c->filled > 0 && (c->cells < width || c->filled > width))
-        fl_fail(r->ctx, FL_INVALID, "%s, line %zu: %zu cells where the table has %zu columns",
+        fl_fail(r->ctx, FL_INVALID,
+                "%s, line %zu: %zu cells where the table has %zu columns; correct the line or, if "
+                "the lines above are not the table's, say skip = n",
                 r->text->path, c->visitor.line, c->cells, width);
     else if (c->filled > 0 && c->rows > c->visitor.line - c->lines.line)
         fl_fail(r->ctx, FL_INVALID, "%s, line %zu: the line endings are mixed", r->text->path,

@@ -383,6 +383,11 @@ describe("memory", function()
   end)
 end)
 
+it("always guessing is at chance on balanced classes, even with one person held out", function()
+  local genders = fl.simulate.ordinal { rows = 40 }:with { target = "gender" }
+  assert.equal(0.5, fl.evaluate(fl.train.svm(), genders, { folds = "lopo" }).baseline.accuracy)
+end)
+
 describe("under mpirun", function()
   local function mpirun(ranks, script)
     support.write("ranks.lua", script)

@@ -243,6 +243,31 @@ describe("a folder", function()
     )
   end)
 
+  it("gives a table's row to one image only, going by folders where names repeat", function()
+    for k, name in ipairs { "0", "x/a/1", "y/a/1", "y/b/1", "y/b/2" } do
+      support.write("same/" .. name .. ".pgm", support.pgm(2, 2, function() return k end))
+    end
+    local function load(lines)
+      return fl.load("same", { annotations = support.write("same.csv", "file,age\n" .. lines) })
+    end
+    local data = load("x/a/1.pgm,20\nY\\A\\1,30\nc/2.pgm,40\n0.pgm,50\n")
+    assert.same(
+      { { 50, 20, 30, false, false }, "y/b" },
+      { data:column("age"), data:column("folder")[5] }
+    )
+    assert.same({ false, false, false, false, 40 }, load("elsewhere/2.pgm,40\n"):column("age"))
+    support.fails(function() load("1.pgm,20\n") end, "row 1 could describe")
+  end)
+
+  it("keeps what the names say of images that its table leaves out", function()
+    for k, name in ipairs { "001A05", "002A07" } do
+      support.write("partly/" .. name .. ".pgm", support.pgm(2, 2, function() return k end))
+    end
+    local table = support.write("partly.csv", "who,age,sex\n2,9,F\n")
+    local data = fl.load("partly", { annotations = table, subject = "who", target = "sex" })
+    assert.same({ { 5, 9 }, "gender" }, { data:column("age"), data.target })
+  end)
+
   it("in UTKFace's style copes with its malformed names, in nested folders", function()
     for _, name in ipairs {
       "a/24_0_1_20170116220224657 .jpg.chip.PGM",

@@ -260,7 +260,7 @@ describe("a step of the user's own", function()
     local model = fl.train.quantile { share = fl.tune { 0.05, 0.5, 0.95 } }:fit(people)
     assert.equal(0.5, model.tuned.share)
     local result = fl.evaluate(fl.train.quantile(), people)
-    assert.near(result.baseline.mae, result.mae, 0.1)
+    assert.near(result.baseline.mae, result.mae, 0.3) -- the same guess, made in each fold
     fl.save(model, "own.flab")
     assert.same(model:predict(people), fl.load("own.flab"):predict(people))
     support.contains(

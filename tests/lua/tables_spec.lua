@@ -283,6 +283,11 @@ describe("an export", function()
     )
   end)
 
+  it("keeps every field of rows that differ", function()
+    fl.save({ { a = 1 }, { a = 2, b = 3 } }, "uneven.csv")
+    assert.equal('"a","b"\n1,\n2,3\n', support.read("uneven.csv"))
+  end)
+
   it("keeps text as text in LaTeX and Markdown", function()
     local result = fl.evaluate({ ["a_b% \\x|y"] = fl.train.ridge() }, fl.simulate.ordinal())
     for _, extension in ipairs { "tex", "md", "csv" } do

@@ -25,7 +25,9 @@ local column = {}
 local function of_texts(name, list, count)
   local levels, numbers, codes = {}, {}, {}
   for i = 1, count do
-    local text = list[i] and list[i] ~= "" and tostring(list[i])
+    local text = list[i]
+      and list[i] ~= ""
+      and (type(list[i]) == "number" and util.exact or tostring)(list[i])
     if text and not numbers[text] then
       levels[#levels + 1], numbers[text] = text, #levels + 1
     end

@@ -42,32 +42,17 @@ local dataset = {}
 
 function metatable.__len(data) return data.rows end
 
-local OPTIONAL = util.positions {
-  "graph",
-  "graph_options",
-  "images",
-  "kind",
-  "layout",
-  "photos",
-  "positions",
-  "positive",
-  "source",
-  "sparse",
-  "subject",
-  "synthetic",
-  "target",
-  "unnamed",
-  "usable",
-  "whole",
-  "features",
-  "ids",
-  "twins",
-  "key",
-}
+local OPTIONAL = util.positions(
+  util.split(
+    "graph graph_options images kind layout photos positions positive source sparse subject synthetic target unnamed usable whole",
+    " "
+  )
+)
 
 ---data.age would otherwise be a silent nil.
 function metatable.field(data, key)
-  if OPTIONAL[key] or type(key) ~= "string" or not dataset.find_column(data, key) then
+  if OPTIONAL[key] or type(key) ~= "string" then return nil end
+  if not (dataset.find_column(data, key) or util.find_name(data.feature_names, key)) then
     return nil
   end
   return util.fail("a dataset's columns are not its fields; write data:column(%q)", key)
@@ -207,6 +192,7 @@ end
 ---@param name any a name in any letter case, or a place
 ---@return integer
 function dataset.locate(data, name)
+  if name == nil then util.fail("a column's name is needed") end
   local names = util.join(data.feature_names, util.pluck(data.columns, "name"))
   if math.type(name) == "integer" and names[name] then return name end
   return util.find_name(names, tostring(name))

@@ -72,17 +72,38 @@ end)
 
 ---A table that reads one row's columns by name. A name that is no column is an error.
 ---@param data Dataset
----@param cursor {row: integer, missing: string?}
+---@param cursor {row: integer, missing: string[]?}
 ---@return table
 local function row_reader(data, cursor)
   local lists = {}
   return setmetatable({}, {
     __index = function(_, name)
       lists[name] = lists[name] or data:column(name)
-      if not lists[name][cursor.row] then cursor.missing = name end
+      if not lists[name][cursor.row] then
+        cursor.missing = util.join(cursor.missing or {}, { name })
+      end
       return lists[name][cursor.row]
     end,
   })
+end
+
+---Lua's own message would speak of a boolean.
+---@param data Dataset
+---@param cursor {row: integer, missing: string[]?}
+---@param problem any an error, alone or with its traceback
+local function explain_missing(data, cursor, problem)
+  if
+    not cursor.missing
+    or not tostring(type(problem) == "table" and problem[1] or problem):find("boolean")
+  then
+    return
+  end
+  util.fail(
+    "data:where: '%s' is missing in %s, so it is false; test that first, as in row.%s and ...",
+    table.concat(util.unique(cursor.missing), "' or '"),
+    dataset.name_row(data, cursor.row),
+    cursor.missing[1]
+  )
 end
 
 method("where", {
@@ -93,19 +114,10 @@ method("where", {
   types.expect(test, "function", "data:where")
   local cursor, kept = { row = 0 }, {}
   local row = row_reader(data, cursor)
+  local _ <close> = util.on_exit(function(_, problem) explain_missing(data, cursor, problem) end)
   for i = 1, #data do
     cursor.row, cursor.missing = i, nil
-    local done, passed = pcall(test, row, i)
-    if not done and cursor.missing and tostring(passed):find("boolean") then
-      util.fail(
-        "data:where: '%s' is missing in %s, so it is false; test that first, as in row.%s and ...",
-        cursor.missing,
-        dataset.name_row(data, i),
-        cursor.missing
-      )
-    end
-    if not done then error(passed, 0) end
-    kept[#kept + 1] = passed and i or nil
+    kept[#kept + 1] = test(row, i) and i or nil
   end
   return dataset.take(data, core.matrix(kept))
 end)
@@ -171,9 +183,11 @@ method("with", {
   example = 'print(data:with{target = "gender", features = "x1:x5"})',
 }, function(data, given)
   local wanted = options.check("data:with", WITH, given)
-  return util.blame(
-    "data:with",
-    function() return reassign(add_columns(data, wanted.columns or {}), wanted) end
+  return (
+    util.blame(
+      "data:with",
+      function() return reassign(add_columns(data, wanted.columns or {}), wanted) end
+    )
   )
 end)
 

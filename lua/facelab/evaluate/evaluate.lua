@@ -21,6 +21,7 @@ local OPTIONS = {
     "folds",
     type = "integer|string|halves",
     min = 2,
+    takes = 'a whole number from 2, "lopo" or fl.halves{...}',
     doc = 'How many folds (5 by default), "lopo" to leave one person out, or fl.halves{...}.',
   },
   { "test", type = "dataset", doc = "Rows to test on, after training on all of the data." },

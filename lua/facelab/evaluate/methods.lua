@@ -96,7 +96,8 @@ end
 
 method("by", {
   usage = "result:by(column, [edges])",
-  summary = "Every metric for each value of an annotation, or for each range between edges. By the target, it gives the MAE by class.",
+  summary = "The scores for each value of an annotation, or for each range between edges. By the target, it gives the MAE by class.",
+  details = "The table shows the usual metrics; its rows hold them all.",
   example = 'print(result:by("gender"))\nprint(result:by("age", {20, 40}))',
 }, function(self, name, edges)
   types.expect(name, "string", "result:by")
@@ -116,7 +117,7 @@ method("by", {
       lines[#lines + 1] = util.copy(line, { [found.name] = labels[k] })
     end
   end
-  return report.new(
+  local made = report.new(
     util.join(
       #self > 1 and { "method" } or {},
       self.varied,
@@ -125,6 +126,8 @@ method("by", {
     ),
     lines
   )
+  made.exact = util.positions(util.join(self.varied, { found.name }))
+  return made
 end)
 
 local COMPARE = {

@@ -1,11 +1,9 @@
 -- The result of an evaluation: its rows of scores, and the held-out predictions behind them.
 local core = require "facelab.core"
-local dataset = require "facelab.data.dataset"
 local folds = require "facelab.evaluate.folds"
 local matrix = require "facelab.matrix"
 local metrics = require "facelab.evaluate.metrics"
 local step = require "facelab.fit.step"
-local target = require "facelab.fit.target"
 local types = require "facelab.types"
 local util = require "facelab.util"
 
@@ -114,26 +112,18 @@ local function protocol_of(plan, wanted)
   return scheme .. (wanted.repeats > 1 and (", %d times"):format(wanted.repeats) or "")
 end
 
----The scores of always answering with the training rows' median, or their commonest class.
----@param plan table
+---The scores of always answering with the data's median, or its commonest class. A guess made afresh
+---in each fold would lean away from the rows held out, and fall below chance.
+---@param own Target
 ---@param truths Matrix[]
 ---@param averaged boolean
 ---@return table
-local function baseline_of(plan, truths, averaged)
-  local labels_only = not plan.fitted
-    and dataset.derive(
-      { columns = { dataset.target(plan.data) } },
-      { target = plan.data.target, kind = plan.data.kind }
-    )
-  return score_folds(
-    plan.target,
+local function baseline_of(own, truths, averaged)
+  local guesses = util.map(
     truths,
-    util.map(plan.splits, function(split)
-      local own = labels_only and target.of(dataset.take(labels_only, split.train)) or plan.target
-      return core.filled(#split.test, 1, 0) + { { own.guess, 0 } }
-    end),
-    averaged
+    function(truth) return core.filled(#truth, 1, 0) + { { own.guess, 0 } } end
   )
+  return score_folds(own, truths, guesses, averaged)
 end
 
 ---@param plan table
@@ -163,7 +153,8 @@ function result.new(plan, wanted, facts, pieces)
     facts,
     { target = own, varied = plan.varied, held_out = held_out, synthetic = plan.test.synthetic }
   )
-  self.protocol, self.baseline = protocol_of(plan, wanted), baseline_of(plan, truths, averaged)
+  self.protocol, self.baseline =
+    protocol_of(plan, wanted), baseline_of(plan.target, truths, averaged)
   for i, candidate in ipairs(plan.candidates) do
     local mine = util.map(
       plan.splits,

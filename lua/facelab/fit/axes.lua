@@ -108,14 +108,14 @@ end
 manual.add(axes.range, {
   name = "fl.range",
   usage = "fl.range(from, to, by)",
-  summary = "A list of evenly spaced numbers that includes its end; by is 1 unless given.",
+  summary = "A list of evenly spaced numbers that includes its end if a step lands on it; by is 1 unless given.",
   example = "print(#fl.range(10, 150, 10))",
 })
 
 manual.add(axes.logrange, {
   name = "fl.logrange",
   usage = "fl.logrange(from, to, factor)",
-  summary = "A list of numbers, each a factor times the last, that includes its end; the factor is 10 unless given.",
+  summary = "A list of numbers, each a factor times the last, that includes its end if a step lands on it; the factor is 10 unless given.",
   example = 'print(table.concat(fl.logrange(0.01, 100), " "))',
 })
 

@@ -112,14 +112,14 @@ function photos.dataset(files, wanted, annotations)
     folders[i], stems[i] = paths.split(path)
   end
   local columns = util.join({ column.new("file", names, #files) }, columns_from_names(stems))
-  if names[1]:find("/") then
+  if util.find(names, function(name) return name:find("/") end) then
     columns[#columns + 1] = column.new(
       "folder",
       util.map(names, function(name) return name:match("^(.*)/") or false end),
       #files
     )
   end
-  if annotations then columns = annotate(wanted.annotations, annotations, columns) end
+  if annotations then columns = annotate(wanted, annotations, columns, files) end
   local images, points = { items = files }, landmark_files(folders, stems)
   if util.find(points, function(path) return path end) then
     images.landmarks, images.layout = core.read_shapes(points)

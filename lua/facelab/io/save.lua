@@ -114,9 +114,14 @@ local function as_table(value)
     )
   end
   if types.of(first) ~= "table" and types.of(first) ~= "row" then return nil end
-  local fields = {}
-  for field in pairs(first) do
-    fields[#fields + 1] = field
+  local fields, seen = {}, {}
+  for i, line in ipairs(value) do
+    if line and type(line) ~= "table" then
+      util.fail("fl.save: row %d is %s, and the others are tables", i, types.describe(line))
+    end
+    for field in pairs(line or {}) do
+      fields[#fields + 1], seen[field] = not seen[field] and field or nil, true
+    end
   end
   table.sort(fields, function(a, b) return type(a) == type(b) and a < b or type(a) < type(b) end)
   return report.new(fields, util.map(value, function(line) return line or {} end))

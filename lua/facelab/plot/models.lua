@@ -70,7 +70,15 @@ function kinds.spectrum(fitted)
 end
 
 function kinds.scores(fitted)
-  return by_rank(member_with(fitted, "selected", "selector").merits, "rank", { label = "score" })
+  return by_rank(
+    member_with(
+      fitted,
+      "selected",
+      "selector or projection to draw; for its errors, plot the result of fl.evaluate"
+    ).merits,
+    "rank",
+    { label = "score" }
+  )
 end
 
 return kinds

@@ -159,9 +159,6 @@ local function parts_of(value, wanted)
     and type(value[1]) == "table"
     and types.of(value[1]) ~= "table"
   if not is_list and types.of(value) ~= "panel" then
-    if wanted.colour and types.of(value) ~= "dataset" then
-      util.fail("colour names a dataset's column, and this is %s", types.describe(value))
-    end
     return { { value = value, options = wanted } }
   end
   local shared = util.copy(wanted)
@@ -195,6 +192,9 @@ local function drawing_of(value, wanted)
     )
   end
   local drawn, columns = panels(false), math.min(wanted.columns or #parts == 4 and 2 or 3, #parts)
+  if wanted.colour and not util.find(drawn, function(panel) return panel.places end) then
+    util.fail("colour names the column that colours a dataset's points, and this plot has none")
+  end
   local layout = {
     rows = math.ceil(#parts / columns),
     columns = columns,

@@ -37,13 +37,11 @@ local function example_names()
 end
 
 ---@param name string
----@return function?, string?
+---@return function
 local function load_example(name)
   local source = core.resource("examples/" .. name .. ".lua")
-  if not source then
-    return nil, ("there is no example '%s'%s"):format(name, hints.suggest(name, example_names()))
-  end
-  return load(source, "=" .. name, "t", _G)
+    or util.fail("there is no example '%s'%s", name, hints.suggest(name, example_names()))
+  return (assert(load(source, "=" .. name, "t", _G)))
 end
 
 local WITH_VALUE = {
@@ -57,7 +55,7 @@ local WITH_VALUE = {
     )
   end,
   ["--threads"] = function(_, count) util.blame("--threads", fl.threads, tonumber(count) or count) end,
-  ["--example"] = function(plan, name) plan.example = name end,
+  ["--example"] = function(plan, name) plan.example = load_example(name) end,
 }
 
 local FLAGS = {
@@ -106,11 +104,8 @@ end
 ---@param words string[]
 local function run_script(plan, words)
   local name = words[plan.script or 0]
-  local chunk, problem
-  if plan.example then
-    chunk, problem = load_example(plan.example)
-  else
-    local from_file = plan.script and name ~= "-"
+  local from_file, chunk, problem = plan.script and name ~= "-", plan.example, nil
+  if not chunk then
     if from_file then paths.require(name) end
     chunk, problem = loadfile(from_file and name or nil)
   end
