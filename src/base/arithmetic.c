@@ -112,25 +112,46 @@ fl_status fl_map(fl_context *ctx, fl_function function, const fl_matrix *matrix,
 
 enum { BAND = 512, RUN = 32 }; /* the columns, and the rows, that are summarised together */
 
+enum { AT_ONCE = 4 };
+
 typedef struct {
     double count[BAND], sum[BAND], squares[BAND], least[BAND], greatest[BAND];
 } moments;
 
-/* Adds a few rows: their own mean and squares first, while they are in the cache, and then Chan's
- * update. That is as accurate as two passes over the matrix, and reads it once. */
+/* Rows are taken a few at a time, so that the totals are read and written less often. */
+static FL_INLINE void add_values(const fl_matrix *run, size_t first, int rows, double *count,
+                                 double *sum, moments *m) {
+    const double *x[AT_ONCE];
+    for (int i = 0; i < rows; i++)
+        x[i] = fl_row(run, first + i);
+#pragma omp simd
+    for (size_t j = 0; j < run->cols; j++) {
+        double seen = count[j], total = sum[j], least = m->least[j], greatest = m->greatest[j];
+#pragma GCC unroll 4
+        for (int i = 0; i < rows; i++) {
+            double value = x[i][j];
+            seen += isnan(value) ? 0.0 : 1.0;
+            total += isnan(value) ? 0.0 : value;
+            least = value < least ? value : least;
+            greatest = value > greatest ? value : greatest;
+        }
+        count[j] = seen;
+        sum[j] = total;
+        m->least[j] = least;
+        m->greatest[j] = greatest;
+    }
+}
+
+/* Adds a run of rows: their own mean and squares first, while they are in the cache, and then
+ * Chan's update. That is as accurate as two passes over the matrix, and reads it once. */
 FL_VECTORISED static void add_rows(const fl_matrix *run, moments *m) {
     double count[BAND] = {0}, sum[BAND] = {0}, mean[BAND], squares[BAND] = {0};
-    for (size_t i = 0; i < run->rows; i++) {
-        const double *x = fl_row(run, i);
+    size_t first = 0;
+    for (; first + AT_ONCE <= run->rows; first += AT_ONCE)
+        add_values(run, first, AT_ONCE, count, sum, m);
+    for (; first < run->rows; first++)
+        add_values(run, first, 1, count, sum, m);
 #pragma omp simd
-        for (size_t j = 0; j < run->cols; j++) {
-            double value = x[j], least = m->least[j], greatest = m->greatest[j];
-            count[j] += isnan(value) ? 0.0 : 1.0;
-            sum[j] += isnan(value) ? 0.0 : value;
-            m->least[j] = value < least ? value : least;
-            m->greatest[j] = value > greatest ? value : greatest;
-        }
-    }
     for (size_t j = 0; j < run->cols; j++)
         mean[j] = sum[j] / MAX(count[j], 1);
     for (size_t i = 0; i < run->rows; i++) {
@@ -141,6 +162,7 @@ FL_VECTORISED static void add_rows(const fl_matrix *run, moments *m) {
             squares[j] += isnan(away) ? 0.0 : away * away;
         }
     }
+#pragma omp simd
     for (size_t j = 0; j < run->cols; j++) {
         double shift = mean[j] - m->sum[j] / MAX(m->count[j], 1), total = m->count[j] + count[j];
         m->squares[j] += squares[j] + shift * shift * (m->count[j] * count[j] / MAX(total, 1));

@@ -29,11 +29,13 @@ typedef struct {
     int count, exponent; /* of significant digits; the power of ten */
 } decimal_form;
 
-static const char *read_digits(const char *at, const char *end, decimal_form *form) {
+static inline const char *read_digits(const char *at, const char *end, decimal_form *form) {
+    decimal_form own = *form; /* which can stay in registers */
     for (; at < end && (unsigned)(*at - '0') < 10; at++) {
-        form->digits = 10 * form->digits + (uint64_t)(*at - '0');
-        form->count += form->count > 0 || *at != '0';
+        own.digits = 10 * own.digits + (uint64_t)(*at - '0');
+        own.count += (own.count | (*at - '0')) != 0;
     }
+    *form = own;
     return at;
 }
 
@@ -65,6 +67,10 @@ static bool convert_quickly(decimal_form form, double *value) {
                                         1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
                                         1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
                                         1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    if (form.count <= 15 && form.exponent <= 0 && form.exponent >= -22) {
+        *value = (double)(int64_t)form.digits / (double)POWER[-form.exponent];
+        return true;
+    }
     if (LDBL_MANT_DIG < 64 || form.count > 19 || ABS(form.exponent) > 27)
         return false;
     long double digits = form.digits, exact = form.exponent < 0 ? digits / POWER[-form.exponent]
@@ -80,7 +86,8 @@ static double convert_slowly(const char *text, size_t size) {
 
 fl_cell_kind fl_read_cell(const char *text, size_t size, char decimal, double *value) {
     fl_trim(&text, &size);
-    size_t sign = size > 0 && (*text == '-' || *text == '+');
+    size_t sign =
+        size > 0 ? (*text == '-') | (*text == '+') : 0; /* a branch on it would be a coin's toss */
     decimal_form form = {0};
     if (read_form(text + sign, text + size, decimal, &form)) {
         if (!convert_quickly(form, value))
@@ -92,7 +99,7 @@ fl_cell_kind fl_read_cell(const char *text, size_t size, char decimal, double *v
         *value = NAN;
         return is_missing(text, size) ? FL_MISSING : FL_WORD;
     }
-    *value = copysign(*value, *text == '-' ? -1 : 1);
+    *value = copysign(*value, (double)(1 - 2 * (*text == '-')));
     return FL_NUMBER;
 }
 

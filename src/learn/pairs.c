@@ -152,12 +152,17 @@ static void load_set(const solver *s, double centre) {
 
 static void store_set(const solver *s) {
     const working_set *w = s->set;
+    uint32_t rows[SET];
+    double changes[SET];
+    size_t moved = 0;
     for (size_t k = 0; k < w->size; k++) {
         double *beta = &s->p->beta[w->variable[k]];
-        if (w->beta[k] != *beta)
-            fl_block_add_row(s->kernel, w->row[k], w->beta[k] - *beta, s->values);
+        rows[moved] = w->row[k];
+        changes[moved] = w->beta[k] - *beta;
+        moved += w->beta[k] != *beta;
         *beta = w->beta[k];
     }
+    fl_block_add_rows(s->kernel, rows, changes, moved, s->values);
 }
 
 fl_status fl_solve_by_pairs(fl_context *ctx, fl_block kernel, const fl_svm_problem *p,

@@ -69,6 +69,22 @@ FL_VECTORISED void fl_block_add_row(fl_block block, size_t i, double scale, doub
         sum[j] += scale * (block.single ? singles[j] : doubles[j]);
 }
 
+/* Four at a time, so that `sum` is read and written a quarter as often. */
+FL_VECTORISED void fl_block_add_rows(fl_block block, const uint32_t *rows, const double *scales,
+                                     size_t count, double *sum) {
+    size_t k = 0;
+    for (; block.single && k + 4 <= count; k += 4) {
+        const float *a = fl_block_row(block, rows[k]), *b = fl_block_row(block, rows[k + 1]),
+                    *c = fl_block_row(block, rows[k + 2]), *d = fl_block_row(block, rows[k + 3]);
+        double by[] = {scales[k], scales[k + 1], scales[k + 2], scales[k + 3]};
+#pragma omp simd
+        for (size_t j = 0; j < block.cols; j++)
+            sum[j] = sum[j] + by[0] * a[j] + by[1] * b[j] + by[2] * c[j] + by[3] * d[j];
+    }
+    for (; k < count; k++)
+        fl_block_add_row(block, rows[k], scales[k], sum);
+}
+
 FL_VECTORISED double fl_block_dot_row(fl_block block, size_t i, const double *other) {
     const float *singles = fl_block_row(block, i);
     const double *doubles = fl_block_row(block, i);

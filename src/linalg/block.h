@@ -48,9 +48,11 @@ static inline void fl_block_set(fl_block block, size_t i, size_t j, double value
 double fl_block_put(fl_block block, size_t i, const double *values, const double *shift,
                     double scale);
 
-/* sum += scale x row i */
+/* sum += scale x row i; and the same for several rows. */
 void fl_block_add_row(fl_block block, size_t i, double scale, double *sum);
 
+void fl_block_add_rows(fl_block block, const uint32_t *rows, const double *scales, size_t count,
+                       double *sum);
 double fl_block_dot_row(fl_block block, size_t i, const double *other);
 
 /* Row i of `to` += scale x row j of `from`, which has the same precision. */
