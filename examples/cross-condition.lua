@@ -24,5 +24,6 @@ local train, test = data:split { test = 0.4, seed = given.seed }
 for _, value in ipairs(values) do
   local own = train:where(function(row) return row[by] == value end)
   print(("Trained on %d rows with %s = %s:"):format(#own, by, value))
-  print(fl.evaluate(pipeline, own, { test = test }):by(by), "\n")
+  print(fl.evaluate(pipeline, own, { test = test }):by(by))
+  print()
 end

@@ -7,16 +7,18 @@ import re
 import subprocess
 import sys
 import tempfile
+import timeit
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from inputs import FACELAB, HERE, ROOT, Inputs
 from jobs import JOBS, SIZES, Job
-from threadpoolctl import threadpool_info
 
 COLUMNS = ["Job", "Input", "Peer", "Peer, s", "Script, s", "require, s", "Ratio"]
 COLUMNS += ["Peer, MB", "facelab, MB", "Same answer"]
+# For a peer on its own kernel: the environment may pin another.
+UNPINNED = ["env", "-u", "OPENBLAS_CORETYPE", "-u", "OPENBLAS_L2_SIZE"]
 
 
 def measure(command: list[str | Path], folder: Path, **environment: str) -> dict:
@@ -39,7 +41,16 @@ def blas_kernel() -> str:
 @cache
 def peers_kernel() -> str:
     """The one that the peers' OpenBLAS picks for itself."""
-    return next(pool["architecture"] for pool in threadpool_info() if "architecture" in pool)
+    command = [*UNPINNED, sys.executable, "-m", "threadpoolctl", "-i", "numpy"]
+    pools = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return next(pool["architecture"] for pool in pools if "architecture" in pool)
+
+
+def product_peak(kind: type) -> float:
+    """In GFLOP/s."""
+    square = np.ones((3000, 3000), kind)
+    other = square.copy()
+    return 2 * 3000**3 / min(timeit.repeat(lambda: square @ other, number=1, repeat=4)) / 1e9
 
 
 def compare(name: str, job: Job, size: str, inputs: Inputs, options: argparse.Namespace) -> list:
@@ -57,8 +68,8 @@ def compare(name: str, job: Job, size: str, inputs: Inputs, options: argparse.Na
     command = [sys.executable, HERE / "peer.py", name, path]
     peer = measure(command, inputs.folder, OPENBLAS_CORETYPE=blas_kernel())
     peer_time = f"{peer['seconds']:.3g}"
-    if peers_kernel() != blas_kernel():
-        peer_time += f" ({measure(command, inputs.folder)['seconds']:.3g})"
+    if peers_kernel() != blas_kernel() and not options.quick:
+        peer_time += f" ({measure([*UNPINNED, *command], inputs.folder)['seconds']:.3g})"
     agrees, how = job.check(script["answer"], peer["answer"])
     memory = [f"{peer['megabytes']:.0f}", f"{script['megabytes']:.0f}"]
     ratio = f"{peer['seconds'] / seconds:.1f}"
@@ -79,13 +90,15 @@ def main() -> None:
     parser.add_argument("jobs", nargs="*", help=f"by default all: {', '.join(JOBS)}")
     parser.add_argument("--size", nargs="+", choices=SIZES, default=["paper"])
     parser.add_argument("--data", type=Path, help="holds fgnet/ and utkface/; else faces are drawn")
-    parser.add_argument("--quick", action="store_true", help="do not time through require")
+    parser.add_argument("--quick", action="store_true", help="skip require and the peers' own kernel")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
     options = parser.parse_args()
     for unknown in set(options.jobs) - set(JOBS):
         parser.error(f"there is no job {unknown}")
 
     print(f"{len(os.sched_getaffinity(0))} cores; OpenBLAS on {blas_kernel()} for both.")
+    double, single = product_peak(np.float64), product_peak(np.float32)
+    print(f"A matrix product peaks at {double:.0f} GFLOP/s, or {single:.0f} in single precision.")
     print(
         f"Left alone, the peers pick {peers_kernel()}; if that differs, its time is in brackets.\n"
     )

@@ -211,7 +211,7 @@ local function drawing_of(value, wanted)
       return util.map(panels(true), function(panel, k)
         local heading = #parts > 1 and k == 1 and layout.title
         local titled =
-          util.copy(panel, { title = heading and heading .. ". " .. (panel.title or "") or nil })
+          util.copy(panel, { title = heading and table.concat({ heading, panel.title }, ". ") or nil })
         return { source = script.of({ titled }, layout, medium), lines = panel.lines }
       end)
     end,
