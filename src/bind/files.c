@@ -84,13 +84,23 @@ static void clear_outcome(void *outcome) {
     fl_outcome_clear(outcome);
 }
 
-/* run(arguments, input): whether it succeeded, its output, and its errors. */
+static fl_process kept;
+
+__attribute__((destructor)) static void dismiss_kept(void) {
+    fl_dismiss(&kept);
+}
+
+/* run(arguments, input, order): whether it succeeded, its output, and its errors. Calls that give
+ * an order share one process. */
 static int run(lua_State *L) {
-    size_t size = 0, count = 0;
-    const char *input = luaL_checklstring(L, 2, &size), **arguments = bind_strings(L, 1, &count);
-    luaL_argcheck(L, arguments[0], 1, "no program");
+    size_t count = 0;
+    fl_errand errand = {.order = luaL_optstring(L, 3, NULL)};
+    errand.input = luaL_checklstring(L, 2, &errand.size);
+    errand.arguments = bind_strings(L, 1, &count);
+    luaL_argcheck(L, errand.arguments[0], 1, "no program");
     fl_outcome *outcome = bind_guarded(L, sizeof *outcome, clear_outcome);
-    bind_finish(L, fl_run(bind_begin(L), arguments, input, size, outcome), 0);
+    bind_finish(L, fl_run(bind_begin(L), errand.order ? &kept : &(fl_process){0}, &errand, outcome),
+                0);
     lua_pushboolean(L, outcome->succeeded);
     lua_pushlstring(L, g_bytes_get_data(outcome->output, NULL), g_bytes_get_size(outcome->output));
     lua_pushlstring(L, g_bytes_get_data(outcome->errors, NULL), g_bytes_get_size(outcome->errors));

@@ -145,6 +145,29 @@ describe("a plot", function()
     support.fails(function() fl.plot(curves, { kind = "curves" }) end, "did you mean 'curve'")
   end)
 
+  it("draws a plot the same whatever came before it, and ignores ~/.gnuplot", function()
+    support.write(".gnuplot", "set label 'theirs' at 1, 1; set linetype 1 lw 9\n")
+    local plain = "fl.plot{1, 3} for _, kind in ipairs{'png', 'svg'} do "
+      .. "fl.plot({1, 3}, {file = NAME .. '.' .. kind}) end"
+    support.write("first.lua", "NAME = 'first' " .. plain)
+    support.write("later.lua", [[
+      NAME = "later"
+      local faces, people = fl.simulate.faces { subjects = 2 }, fl.simulate.ordinal { rows = 30 }
+      fl.plot({ people, fl.panel(people, { kind = "scatter3d" }), faces }, { file = "busy.png" })
+      os.execute("pkill -KILL -x gnuplot -P $PPID")
+      pcall(fl.plot, { 1, 2 }, { file = "racing.png" })
+      fl.plot(people, { file = "busy.svg", title = "Busy", width = 300 })
+      fl.plot(faces, { file = "busy.pdf" })
+      fl.gnuplot("set linetype 1 lw 7; set fit quiet; plot x", { file = "raw.png" })
+    ]] .. plain)
+    local function shown(name)
+      local status, text = support.shell(("HOME=$PWD %s %s.lua"):format(support.program, name))
+      return { status, text, support.read(name .. ".png"), support.read(name .. ".svg") }
+    end
+    assert.same(shown("first"), shown("later"))
+    assert.is_nil(support.read("later.svg"):find("theirs"))
+  end)
+
   it("says what to install if gnuplot is missing", function()
     local status, output, errors = support.shell(
       "PATH=/nowhere " .. support.program .. " -e 'print(#fl.simulate.moons()) fl.plot{1}'"

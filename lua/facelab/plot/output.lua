@@ -11,22 +11,34 @@ local util = require "facelab.util"
 ---@field width integer
 ---@field height integer
 ---@field needs_pixels? boolean
----@field enhanced? boolean
+---@field raw? boolean whether the commands are the user's
 
 local output = {}
 
 output.TERMINALS = { "text", "sixel", "kitty", "iterm", "window" }
 
+---Closing the terminal and the output completes the picture.
+local ORDER = [[
+set output '/dev/stdout'
+load '/dev/stdin'
+set terminal unknown
+unset output
+reset session
+printerr "\004"
+]]
+
+---Starting gnuplot takes longer than most plots, so one process draws all that leave nothing behind.
 ---@param source string
----@param flag? string
+---@param own_flags? string[] ask for a process of its own
 ---@return string
-local function gnuplot(source, flag)
+local function gnuplot(source, own_flags)
   if not core.find_program("gnuplot") then
     util.fail("plots need gnuplot, which was not found; on Debian, install the package gnuplot-nox")
   end
   local succeeded, picture, errors = core.run(
-    util.join({ "gnuplot", "-d" }, { flag }, { "/dev/stdin" }),
-    "set encoding utf8\n" .. source
+    util.join({ "gnuplot", "-d" }, own_flags or {}, { own_flags and "/dev/stdin" or "/dev/fd/3" }),
+    "set encoding utf8\n" .. source,
+    not own_flags and ORDER or nil
   )
   local last = errors:match("([^\n]+)%s*$")
   if not succeeded then
@@ -35,7 +47,7 @@ local function gnuplot(source, flag)
       last and last:gsub('^"/dev/stdin" line %d+: ', "") or "it stopped without a message"
     )
   end
-  for line in errors:gmatch("[^\n]+") do
+  for line in errors:gmatch("[^\n\4]+") do
     if not line:find("empty %a+ range") then
       progress.say("gnuplot: %s", (line:gsub('^"/dev/stdin" line %d+: ', "")))
     end
@@ -55,22 +67,28 @@ local function picture_script(drawing, terminal, how)
   }
   return ("set terminal %s %s\n%s"):format(
     terminal:gsub("%f[%w][WH]%f[%W]", size),
-    drawing.enhanced and "" or "noenhanced",
+    drawing.raw and "" or "noenhanced",
     drawing.script({ pixels = how.pixels })[1].source
   )
+end
+
+---@param drawing Drawing
+---@param terminal string
+---@param how? {scale: number?, pixels: integer?}
+---@return string
+local function picture_of(drawing, terminal, how)
+  return gnuplot(picture_script(drawing, terminal, how), drawing.raw and {} or nil)
 end
 
 local PNG = "pngcairo size W, H font 'sans,11' background '#ffffff'"
 
 local FILE_TYPES = {
-  png = function(drawing) return gnuplot(picture_script(drawing, PNG, { pixels = drawing.width })) end,
+  png = function(drawing) return picture_of(drawing, PNG, { pixels = drawing.width }) end,
   svg = function(drawing)
-    return gnuplot(picture_script(drawing, "svg size W, H font 'sans,13' background '#ffffff'"))
+    return picture_of(drawing, "svg size W, H font 'sans,13' background '#ffffff'")
   end,
   pdf = function(drawing)
-    return gnuplot(
-      picture_script(drawing, "pdfcairo size W, H font 'sans,13'", { scale = 1 / 130 })
-    )
+    return picture_of(drawing, "pdfcairo size W, H font 'sans,13'", { scale = 1 / 130 })
   end,
   gp = function(drawing)
     return "# gnuplot this.gp > picture.png\nset encoding utf8\n" .. picture_script(drawing, PNG)
@@ -148,14 +166,14 @@ function SHOW.text(drawing)
       math.min(rows, part.lines or rows),
       colours
     )
-    local text = gnuplot(terminal .. part.source):gsub("\f", ""):gsub(" +\n", "\n")
+    local text = gnuplot(terminal .. part.source, drawing.raw and {} or nil)
+    text = text:gsub("\f", ""):gsub(" +\n", "\n")
     return (text:gsub("^\n+", ""):gsub("%s*$", "\n", 1))
   end))
 end
 
 function SHOW.sixel(drawing)
-  return gnuplot(picture_script(fitted(drawing), "sixelgd size W, H truecolor font 'sans,10'"))
-    .. "\n"
+  return picture_of(fitted(drawing), "sixelgd size W, H truecolor font 'sans,10'") .. "\n"
 end
 
 function SHOW.kitty(drawing)
@@ -176,7 +194,7 @@ function SHOW.iterm(drawing)
 end
 
 function SHOW.window(drawing)
-  local known = " " .. gnuplot("set print '-'; print GPVAL_TERMINALS") .. " "
+  local known = " " .. gnuplot("set print '-'; print GPVAL_TERMINALS", {}) .. " "
   local terminal = util.find(
     { "qt", "wxt", "x11" },
     function(name) return known:find("%s" .. name .. "%s") end
@@ -187,7 +205,7 @@ function SHOW.window(drawing)
   if not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")) then
     util.fail("there is no display to open a window on")
   end
-  gnuplot(picture_script(drawing, terminal .. " size W, H"), "--persist")
+  gnuplot(picture_script(drawing, terminal .. " size W, H"), { "--persist" })
   return ""
 end
 

@@ -290,7 +290,7 @@ function plot.gnuplot(commands, given)
     return {
       width = wanted.width or 900,
       height = wanted.height or 560,
-      enhanced = true,
+      raw = true,
       script = function() return { { source = source } } end,
     }
   end, wanted)
