@@ -1,12 +1,15 @@
 #include "face/gabor.h"
 
+#include <string.h>
+
 #include "base/simd.h"
 
 enum {
     FILTERS = 2 * FL_MOST_BANDS,
     CHANNELS = 4,
     AT_ONCE = 4, /* filters that share a pass over a channel */
-    VECTORS = FL_STRIP / FL_LANES,
+    HALF =
+        FL_STRIP / 2, /* a loop over these pixels takes a second one along, to fill the pipeline */
     TAPS =
         (FL_GABOR_REACH + 1) * (FL_GABOR_REACH + 2) / 2, /* offsets with a >= b >= 0, by rising a */
 };
@@ -31,8 +34,8 @@ struct fl_gabor_bank {
 };
 
 typedef struct {
-    fl_floats channel[CHANNELS][TAPS][VECTORS];
-    fl_floats part[CHANNELS][FILTERS][VECTORS];
+    float channel[CHANNELS][TAPS][FL_STRIP];
+    float part[CHANNELS][FILTERS][FL_STRIP];
 } workspace;
 
 size_t fl_gabor_scratch(void) {
@@ -106,38 +109,45 @@ fl_gabor_bank *fl_gabor_bank_new(fl_pool *pool, int bands, int rotations, double
 
 static FL_INLINE void fold(const float *centre, ptrdiff_t stride, int reach, workspace *w) {
     for (ptrdiff_t a = 0, tap = 0; a <= reach; a++)
-        for (ptrdiff_t b = 0; b <= a; b++, tap++)
-#pragma GCC unroll 2
-            for (ptrdiff_t v = 0; v < VECTORS; v++) {
-                ptrdiff_t offset[] = {b * stride + a, b * stride - a, a * stride + b,
-                                      a * stride - b};
-                fl_floats pair[CHANNELS];
-#pragma GCC unroll 4
-                for (int k = 0; k < CHANNELS; k++)
-                    pair[k] = *(const fl_floats *)(centre + v * FL_LANES + offset[k]) +
-                              *(const fl_floats *)(centre + v * FL_LANES - offset[k]);
-                w->channel[0][tap][v] = (pair[0] + pair[1]) + (pair[2] + pair[3]);
-                w->channel[1][tap][v] = (pair[0] + pair[1]) - (pair[2] + pair[3]);
-                w->channel[2][tap][v] = (pair[0] - pair[1]) + (pair[2] - pair[3]);
-                w->channel[3][tap][v] = (pair[0] - pair[1]) - (pair[2] - pair[3]);
+        for (ptrdiff_t b = 0; b <= a; b++, tap++) {
+            ptrdiff_t p = b * stride + a, q = b * stride - a, r = a * stride + b,
+                      s = a * stride - b;
+#pragma omp simd
+            for (int x = 0; x < FL_STRIP; x++) {
+                const float *at = centre + x;
+                float first = at[p] + at[-p], second = at[q] + at[-q], third = at[r] + at[-r],
+                      fourth = at[s] + at[-s];
+                w->channel[0][tap][x] = (first + second) + (third + fourth);
+                w->channel[1][tap][x] = (first + second) - (third + fourth);
+                w->channel[2][tap][x] = (first - second) + (third - fourth);
+                w->channel[3][tap][x] = (first - second) - (third - fourth);
             }
+        }
 }
 
 static FL_INLINE void filter_channel(const family *f, int c, int pass, workspace *w) {
-    fl_floats sum[AT_ONCE][VECTORS] = {0};
     int taps = f->needed[c] ? taps_within(reach_of(AT_ONCE * pass + AT_ONCE - 1)) : 0;
-    for (int tap = 0; tap < taps; tap++) {
-#pragma GCC unroll 4
-        for (int k = 0; k < AT_ONCE; k++)
-#pragma GCC unroll 2
-            for (int v = 0; v < VECTORS; v++)
-                sum[k][v] += f->coefficients[c][pass][tap][k] * w->channel[c][tap][v];
+    const float(*by)[AT_ONCE] = f->coefficients[c][pass];
+    float(*in)[FL_STRIP] = w->channel[c], (*out)[FL_STRIP] = w->part[c] + AT_ONCE * pass;
+    if (taps <= 0) {
+        memset(out, 0, AT_ONCE * sizeof *out);
+        return;
     }
-#pragma GCC unroll 4
-    for (int k = 0; k < AT_ONCE; k++)
-#pragma GCC unroll 2
-        for (int v = 0; v < VECTORS; v++)
-            w->part[c][AT_ONCE * pass + k][v] = sum[k][v];
+#pragma omp simd
+    for (int x = 0; x < HALF; x++) {
+        float a0 = 0, a1 = 0, a2 = 0, a3 = 0, b0 = 0, b1 = 0, b2 = 0, b3 = 0;
+        for (int tap = 0; tap < taps; tap++) {
+            float a = in[tap][x], b = in[tap][x + HALF];
+            a0 += by[tap][0] * a, b0 += by[tap][0] * b;
+            a1 += by[tap][1] * a, b1 += by[tap][1] * b;
+            a2 += by[tap][2] * a, b2 += by[tap][2] * b;
+            a3 += by[tap][3] * a, b3 += by[tap][3] * b;
+        }
+        out[0][x] = a0, out[0][x + HALF] = b0;
+        out[1][x] = a1, out[1][x + HALF] = b1;
+        out[2][x] = a2, out[2][x + HALF] = b2;
+        out[3][x] = a3, out[3][x + HALF] = b3;
+    }
 }
 
 static FL_INLINE void combine_band(const workspace *w, const float *sign, int band, float *out) {
@@ -146,7 +156,7 @@ static FL_INLINE void combine_band(const workspace *w, const float *sign, int ba
         float response[2] = {0};
 #pragma GCC unroll 8
         for (int k = 0; k < 2 * CHANNELS; k++)
-            response[k % 2] += sign[k / 2] * ((const float *)w->part[k / 2][2 * band + k % 2])[x];
+            response[k % 2] += sign[k / 2] * w->part[k / 2][2 * band + k % 2][x];
         out[x] = MAX(response[0], response[1]);
     }
 }

@@ -12,7 +12,7 @@ enum {
     FL_MOST_BANDS = 8,
     FL_MOST_ROTATIONS = 64,
     FL_GABOR_REACH = 17, /* from the centre of the largest filter */
-    FL_STRIP = 16,
+    FL_STRIP = 32,
 };
 
 typedef struct fl_gabor_bank fl_gabor_bank;
