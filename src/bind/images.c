@@ -1,5 +1,6 @@
 /* Images cross as a table {items =, width =, height =}. With a width, each item is a string of
- * pixels; without, a file's path. A row that has no image is false. */
+ * pixels; without, a file's path. A row that has no image is false. Cropping and describing heed
+ * the column `mirrored`. */
 #include <dlfcn.h>
 #include <math.h>
 
@@ -28,14 +29,16 @@ static const fl_picture *pictures_in(lua_State *L, int table, size_t *count) {
     lua_getfield(L, table, "items");
     int items = lua_gettop(L);
     const char **strings = bind_strings(L, items, count);
+    const double *mirrored = bind_vector_field(L, table, "mirrored", *count);
     fl_picture *pictures = bind_scratch(L, *count, sizeof *pictures);
     for (size_t i = 0; i < *count; i++) {
         lua_rawgeti(L, items, (lua_Integer)i + 1);
         if (strings[i] && width > 0 && (height == 0 || lua_rawlen(L, -1) != (size_t)width * height))
             luaL_error(L, "image %I is not %d by %d pixels", (lua_Integer)i + 1, width, height);
         lua_pop(L, 1);
-        pictures[i] = (fl_picture){width ? NULL : strings[i],
-                                   width ? (const uint8_t *)strings[i] : NULL, width, height};
+        pictures[i] =
+            (fl_picture){width ? NULL : strings[i], width ? (const uint8_t *)strings[i] : NULL,
+                         width, height, mirrored && mirrored[i] != 0};
     }
     return pictures;
 }
@@ -90,7 +93,6 @@ static int crop(lua_State *L) {
         .eye_y = bind_number_field(L, 2, "eye_y", 0),
     };
     job.pictures = pictures_in(L, 1, &job.count);
-    job.mirrored = bind_vector_field(L, 1, "mirrored", job.count);
     fl_context *ctx = bind_begin(L);
     uint8_t *pixels = pixel_room(L, ctx, job.count, job.width, job.height);
     fl_matrix *shapes = bind_new_matrix(L), *sizes = bind_new_matrix(L);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/simd.h"
+
 static fl_placement by_eyes(const fl_cropping *job, const double *shape) {
     double complex eyes[2],
         left = job->eye_x * job->width - 0.5 + (job->eye_y * job->height - 0.5) * I;
@@ -19,17 +21,22 @@ static fl_placement by_frame(const fl_cropping *job, const fl_image *image) {
                          job->width, job->height);
 }
 
-static void flip(const fl_cropping *job, uint8_t *crop, double *shape) {
-    size_t width = job->width;
-    for (uint8_t *row = crop; row < crop + width * job->height; row += width)
-        for (size_t left = 0; left < width / 2; left++) {
-            uint8_t pixel = row[left];
-            row[left] = row[width - 1 - left];
-            row[width - 1 - left] = pixel;
-        }
+FL_VECTORISED void fl_mirror_pixels(const uint8_t *from, int width, int height, uint8_t *to) {
+    for (int y = 0; y < height; y++, from += width, to += width)
+#pragma omp simd simdlen(16)
+        for (int x = 0; x < width; x++)
+            to[x] = from[width - 1 - x];
+}
+
+static fl_status flip(fl_pool *pool, const fl_cropping *job, uint8_t *crop, double *shape) {
+    size_t size = (size_t)job->width * job->height;
+    uint8_t *unflipped = FL_NEW(pool, uint8_t, size);
+    FL_TRY(fl_check(pool->ctx));
+    fl_mirror_pixels(memcpy(unflipped, crop, size), job->width, job->height, crop);
     double before[FL_SHAPE_SIZE];
     if (!isnan(shape[0]))
         fl_mirror_shape(memcpy(before, shape, sizeof before), job->layout, job->width, shape);
+    return FL_OK;
 }
 
 static fl_status crop_one(fl_context *ctx, const fl_cropping *job, size_t i, uint8_t *crop,
@@ -57,8 +64,8 @@ static fl_status crop_one(fl_context *ctx, const fl_cropping *job, size_t i, uin
         FL_TRY(fl_resample(ctx, &image, place, job->width, job->height, crop));
     for (size_t k = 0; shape && k < FL_LANDMARKS; k++)
         fl_set_landmark(placed, k, (fl_landmark(shape, k) - place.shift) / place.scale);
-    if (job->mirrored && job->mirrored[i] != 0)
-        flip(job, crop, placed);
+    if (picture->mirrored)
+        FL_TRY(flip(&pool, job, crop, placed));
     size[0] = image.full_width;
     size[1] = image.full_height;
     return FL_OK;

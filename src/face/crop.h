@@ -8,7 +8,6 @@ typedef struct {
     size_t count;
     const fl_matrix *shapes; /* their landmarks; may be NULL unless aligning */
     fl_layout layout;
-    const double *mirrored; /* not 0 for a row whose crop is to be flipped; may be NULL */
     int width, height;
     enum {
         FL_BY_EYES,
@@ -22,6 +21,8 @@ typedef struct {
  * no landmarks), and each picture's width and height (NaN for a row that has no crop). */
 fl_status fl_crop(fl_context *ctx, const fl_cropping *job, uint8_t *crops, fl_matrix *shapes,
                   fl_matrix *sizes);
+
+void fl_mirror_pixels(const uint8_t *from, int width, int height, uint8_t *to);
 
 /* The mean of up to 500 evenly spaced crops, one row of pixels to a row. */
 fl_status fl_mean_crop(fl_context *ctx, const fl_picture *crops, size_t count, fl_matrix *out);

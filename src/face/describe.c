@@ -1,6 +1,7 @@
 #include "face/describe.h"
 
 #include "base/simd.h"
+#include "face/crop.h"
 
 fl_status fl_require_crop_size(fl_context *ctx, const fl_describing *options, int least) {
     if (options->width >= least && options->height >= least)
@@ -16,6 +17,18 @@ static void finish(fl_descriptor *descriptor) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fl_descriptor, finish)
 
+static void describe_one(const fl_descriptor *d, const fl_picture *crop, uint8_t *flipped,
+                         void *scratch, double *features) {
+    if (!crop->pixels) {
+        for (size_t j = 0; j < d->length; j++)
+            features[j] = NAN;
+        return;
+    }
+    if (crop->mirrored)
+        fl_mirror_pixels(crop->pixels, crop->width, crop->height, flipped);
+    d->describe(d->plan, crop->mirrored ? flipped : crop->pixels, scratch, features);
+}
+
 fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing *options,
                       const fl_picture *crops, size_t count, fl_matrix *features, GString *names) {
     FL_POOL(pool, ctx);
@@ -30,13 +43,11 @@ fl_status fl_describe(fl_context *ctx, fl_planner *planner, const fl_describing 
     {
         FL_POOL(own, ctx);
         char *scratch = FL_NEW(&own, char, d.scratch);
+        uint8_t *flipped = FL_NEW(&own, uint8_t, (size_t)options->width * options->height);
 #pragma omp for schedule(guided)
-        for (size_t i = 0; i < count; i++) {
-            for (size_t j = 0; !crops[i].pixels && j < d.length; j++)
-                fl_row(features, i)[j] = NAN;
-            if (fl_proceed(ctx, i, count) && crops[i].pixels)
-                d.describe(d.plan, crops[i].pixels, scratch, fl_row(features, i));
-        }
+        for (size_t i = 0; i < count; i++)
+            if (fl_proceed(ctx, i, count))
+                describe_one(&d, &crops[i], flipped, scratch, fl_row(features, i));
     }
     char name[FL_NAME_SIZE];
     for (size_t j = 0; names && j < d.length; j++) {

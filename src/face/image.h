@@ -14,6 +14,7 @@ typedef struct {
     const char *path;
     const uint8_t *pixels;
     int width, height;
+    bool mirrored; /* whether it stands for its mirror image */
 } fl_picture;
 
 typedef struct {

@@ -15,8 +15,9 @@ static void describe(fl_planner *planner, fl_describing options, fl_matrix *feat
             (uint8_t)(5 * (k % WIDTH) + g_rand_int_range(random, 0, 120));
     options.width = WIDTH;
     options.height = HEIGHT;
-    assert_ok(fl_describe(ctx, planner, &options, &(fl_picture){NULL, pixels[0], WIDTH, HEIGHT}, 1,
-                          features, names));
+    assert_ok(fl_describe(ctx, planner, &options,
+                          &(fl_picture){NULL, pixels[0], WIDTH, HEIGHT, false}, 1, features,
+                          names));
 }
 
 static double gabor_response(int filter, double angle, double aspect, int x, int y) {

@@ -105,9 +105,8 @@ static fl_status picturing(fl_context *ctx, const sample *s G_GNUC_UNUSED, int v
                       mean = {0}, mesh = {0};
     g_autoptr(GString) names = g_string_new("");
     FL_TRY(fl_simulate_faces(ctx, 1, 1, drawn, &shapes, &facts));
-    FL_TRY(fl_crop(
-        ctx, &(fl_cropping){&picture, 1, &shapes, FL_IBUG, NULL, 16, 16, FL_BY_EYES, 0.3, 0.3}, cut,
-        &placed, &sizes));
+    FL_TRY(fl_crop(ctx, &(fl_cropping){&picture, 1, &shapes, FL_IBUG, 16, 16, FL_BY_EYES, 0.3, 0.3},
+                   cut, &placed, &sizes));
     if (variant < 5)
         return fl_describe(ctx, planners[variant],
                            &(fl_describing){16, 16, 1, 2, 0.3, false, 1, 8, 4, 2, 1, 2}, &crop, 1,

@@ -15,7 +15,7 @@ local function descriptor(name, declaration)
   )
   local names = {} -- by size and options; for a few faces, they cost more than the features
   function declaration.apply(_, data, options)
-    local crops = images.pixels(data)
+    local crops = images.of_one_size(data)
     local key = step.literal { crops.width, crops.height, options }
     local features, lines = core.describe(name, crops, options, not names[key])
     if not names[key] then

@@ -28,16 +28,20 @@ function images.crop(source, framing)
   return { images = crops, usable = usable:min() == 0 and usable }
 end
 
----The images as pixels of one size, ready for a descriptor.
 ---@param data Dataset
 ---@return Images
-function images.pixels(data)
-  local own = data.images --[[@as Images]]
-  if not own.width then
-    util.fail(
+function images.of_one_size(data)
+  return data.images.width and data.images
+    or util.fail(
       "it needs crops of one size; put fl.align() first for photographs, or fl.resize() for faces that are cropped already"
     )
-  end
+end
+
+---The same, with the pixels and landmarks of mirror images flipped.
+---@param data Dataset
+---@return Images
+function images.flipped(data)
+  local own = images.of_one_size(data)
   return own.mirrored
       and images.crop(own, { width = own.width, height = own.height, framing = "centre" }).images
     or own

@@ -126,7 +126,7 @@ A PCA of the Procrustes-aligned landmarks and a PCA of the texture, warped piece
 ---@param data Dataset
 ---@return Images
 local function framed(data)
-  local crops = images.with_landmarks(images.pixels(data))
+  local crops = images.with_landmarks(images.flipped(data))
   local around = core.matrix {
     { -1, -1 },
     { 0, -1 },
