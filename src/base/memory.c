@@ -83,19 +83,24 @@ static void ask_for_huge_pages(char *memory, size_t bytes) {
         madvise(memory + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
+/* A fresh page that is read before it is written, as a sum is, faults twice and stalls every
+ * thread. So zeros are written here, except in a large array, whose pages the threads share out. */
 static void *allocate(fl_context *ctx, size_t count, size_t size, bool zeroed) {
     double bytes = (double)count * (double)size;
     if (fl_reserve(ctx, bytes, "an array", "use fewer rows or features") != FL_OK)
         return NULL;
     bool told_to_fail = ctx->failing_allocation > 0 && --ctx->failing_allocation == 0;
+    bool lazily = zeroed && bytes > 4 * HUGE_PAGE;
     char *memory = told_to_fail ? NULL
-                   : zeroed     ? calloc(MAX(count, 1), MAX(size, 1))
+                   : lazily     ? calloc(MAX(count, 1), MAX(size, 1))
                                 : reallocarray(NULL, MAX(count, 1), MAX(size, 1));
     if (!memory) {
         fl_fail(ctx, FL_NO_MEMORY, "out of memory: could not get %.0f bytes", bytes);
         return NULL;
     }
     ask_for_huge_pages(memory, count * size);
+    if (zeroed && !lazily)
+        explicit_bzero(memory, count * size);
     return memory;
 }
 
