@@ -90,7 +90,7 @@ def main() -> None:
     parser.add_argument("jobs", nargs="*", help=f"by default all: {', '.join(JOBS)}")
     parser.add_argument("--size", nargs="+", choices=SIZES, default=["paper"])
     parser.add_argument("--data", type=Path, help="holds fgnet/ and utkface/; else faces are drawn")
-    parser.add_argument("--quick", action="store_true", help="skip require and the peers' own kernel")
+    parser.add_argument("--quick", action="store_true", help="skip require and peers' own kernels")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
     options = parser.parse_args()
     for unknown in set(options.jobs) - set(JOBS):
@@ -106,6 +106,7 @@ def main() -> None:
     disagreed = False
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs((options.keep or Path(folder)).resolve(), options.data)
+        inputs.folder.mkdir(parents=True, exist_ok=True)
         for name in options.jobs or JOBS:
             for size in (size for size in options.size if size in JOBS[name].inputs):
                 row = compare(name, JOBS[name], size, inputs, options)
