@@ -119,13 +119,10 @@ typedef struct {
 } moments;
 
 /* Rows are taken a few at a time, so that the totals are read and written less often. */
-static FL_INLINE void add_values(const fl_matrix *run, size_t first, int rows, double *count,
+static FL_INLINE void add_values(const double *const *x, int rows, size_t cols, double *count,
                                  double *sum, moments *m) {
-    const double *x[AT_ONCE];
-    for (int i = 0; i < rows; i++)
-        x[i] = fl_row(run, first + i);
 #pragma omp simd
-    for (size_t j = 0; j < run->cols; j++) {
+    for (size_t j = 0; j < cols; j++) {
         double seen = count[j], total = sum[j], least = m->least[j], greatest = m->greatest[j];
 #pragma GCC unroll 4
         for (int i = 0; i < rows; i++) {
@@ -144,26 +141,28 @@ static FL_INLINE void add_values(const fl_matrix *run, size_t first, int rows, d
 
 /* Adds a run of rows: their own mean and squares first, while they are in the cache, and then
  * Chan's update. That is as accurate as two passes over the matrix, and reads it once. */
-FL_VECTORISED static void add_rows(const fl_matrix *run, moments *m) {
-    double count[BAND] = {0}, sum[BAND] = {0}, mean[BAND], squares[BAND] = {0};
+FL_VECTORISED static void add_rows(const double *const *run, size_t rows, size_t cols, moments *m) {
+    double count[BAND], sum[BAND], mean[BAND], squares[BAND];
+    for (size_t j = 0; j < cols; j++) /* clearing a whole band would swamp one column */
+        count[j] = sum[j] = squares[j] = 0;
     size_t first = 0;
-    for (; first + AT_ONCE <= run->rows; first += AT_ONCE)
-        add_values(run, first, AT_ONCE, count, sum, m);
-    for (; first < run->rows; first++)
-        add_values(run, first, 1, count, sum, m);
+    for (; first + AT_ONCE <= rows; first += AT_ONCE)
+        add_values(run + first, AT_ONCE, cols, count, sum, m);
+    for (; first < rows; first++)
+        add_values(run + first, 1, cols, count, sum, m);
 #pragma omp simd
-    for (size_t j = 0; j < run->cols; j++)
+    for (size_t j = 0; j < cols; j++)
         mean[j] = sum[j] / MAX(count[j], 1);
-    for (size_t i = 0; i < run->rows; i++) {
-        const double *x = fl_row(run, i);
+    for (size_t i = 0; i < rows; i++) {
+        const double *x = run[i];
 #pragma omp simd
-        for (size_t j = 0; j < run->cols; j++) {
+        for (size_t j = 0; j < cols; j++) {
             double away = x[j] - mean[j];
             squares[j] += isnan(away) ? 0.0 : away * away;
         }
     }
 #pragma omp simd
-    for (size_t j = 0; j < run->cols; j++) {
+    for (size_t j = 0; j < cols; j++) {
         double shift = mean[j] - m->sum[j] / MAX(m->count[j], 1), total = m->count[j] + count[j];
         m->squares[j] += squares[j] + shift * shift * (m->count[j] * count[j] / MAX(total, 1));
         m->sum[j] += sum[j];
@@ -178,8 +177,11 @@ static void summarise_band(const fl_matrix *band, const fl_matrix *summary) {
         m.greatest[j] = -INFINITY;
     }
     for (size_t first = 0; first < band->rows; first += RUN) {
-        fl_matrix run = fl_row_range(band, first, MIN(RUN, band->rows - first));
-        add_rows(&run, &m);
+        const double *run[RUN]; /* found here: AVX-512 makes fl_row a slow masked load */
+        size_t rows = MIN(RUN, band->rows - first);
+        for (size_t i = 0; i < rows; i++)
+            run[i] = fl_row(band, first + i);
+        add_rows(run, rows, band->cols, &m);
     }
     for (size_t j = 0; j < band->cols; j++) {
         bool constant = m.least[j] == m.greatest[j]; /* exactly, whatever the rounding */
