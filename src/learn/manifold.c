@@ -7,11 +7,13 @@
 #include "linalg/graph.h"
 
 /* out += scale x L values */
-static void add_laplacian_product(const fl_matrix *graph, double scale, fl_block values,
-                                  fl_block out) {
+static void add_laplacian_product(fl_context *ctx, const fl_matrix *graph, double scale,
+                                  fl_block values, fl_block out) {
     enum { BAND = 1024 };
 #pragma omp parallel for schedule(dynamic) if (values.cols > BAND)
     for (size_t left = 0; left < values.cols; left += BAND) {
+        if (fl_check(ctx) != FL_OK)
+            continue;
         size_t cols = MIN(BAND, values.cols - left);
         fl_block from = fl_block_part(values, 0, values.rows, left, cols),
                  to = fl_block_part(out, 0, out.rows, left, cols);
@@ -49,7 +51,7 @@ static fl_status deform_factor(fl_context *ctx, const fl_training *job, fl_gram 
     fl_matrix mean = fl_matrix_over(gram->mean, 1, z.cols);
     bool definite = false;
     FL_TRY(fl_check(ctx));
-    add_laplacian_product(job->graph, 2 * job->rho, z, rough);
+    add_laplacian_product(ctx, job->graph, 2 * job->rho, z, rough);
     FL_TRY(fl_multiply(ctx, 1, fl_turned(z), rough, 0, root));
     add_identity(root);
     FL_TRY(fl_cholesky(ctx, root, &definite));
@@ -103,7 +105,7 @@ fl_status fl_deform(fl_pool *pool, const fl_training *job, fl_gram *gram, fl_man
     FL_TRY(fl_check(ctx));
     if (gram->factored)
         return deform_factor(ctx, job, gram, out->factors);
-    add_laplacian_product(job->graph, 2 * job->rho, gram->values, out->factors);
+    add_laplacian_product(ctx, job->graph, 2 * job->rho, gram->values, out->factors);
     add_identity(out->factors);
     FL_TRY(fl_lu(ctx, out->factors, out->pivots));
     return solve_rows(ctx, fl_turned(out->factors), out->pivots, gram->values, job->labels);
