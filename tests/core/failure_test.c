@@ -99,7 +99,7 @@ static fl_status scoring(fl_context *ctx, const sample *s, int variant) {
 static fl_status picturing(fl_context *ctx, const sample *s G_GNUC_UNUSED, int variant) {
     fl_planner *planners[] = {fl_plan_pixels, fl_plan_bif, fl_plan_lbp, fl_plan_hog, fl_plan_gist};
     static uint8_t drawn[FL_CANVAS_HEIGHT * FL_CANVAS_WIDTH], cut[16 * 16];
-    fl_picture picture = {NULL, drawn, FL_CANVAS_WIDTH, FL_CANVAS_HEIGHT},
+    fl_picture picture = {NULL, drawn, FL_CANVAS_WIDTH, FL_CANVAS_HEIGHT, false},
                crop = {NULL, cut, 16, 16, true};
     g_auto(fl_matrix) shapes = {0}, facts = {0}, placed = {0}, sizes = {0}, features = {0},
                       mean = {0}, mesh = {0};

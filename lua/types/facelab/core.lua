@@ -31,7 +31,7 @@
 ---@field file_kind fun(path: string): string?
 ---@field list_folder fun(path: string): string[]
 ---@field write_file fun(path: string, bytes: string)
----@field run fun(arguments: string[], input: string): boolean, string, string
+---@field run fun(arguments: string[], input: string, order?: string): boolean, string, string
 ---@field terminal_size fun(descriptor: integer): integer?, integer, integer, integer
 ---@field text_width fun(text: string): integer
 ---@field clock fun(): number
