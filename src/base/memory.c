@@ -100,7 +100,7 @@ static void *allocate(fl_context *ctx, size_t count, size_t size, bool zeroed) {
     }
     ask_for_huge_pages(memory, count * size);
     if (zeroed && !lazily)
-        explicit_bzero(memory, count * size);
+        explicit_bzero(memory, count * size); /* a compiler may fold memset back into calloc */
     return memory;
 }
 

@@ -8,8 +8,7 @@ enum {
     FILTERS = 2 * FL_MOST_BANDS,
     CHANNELS = 4,
     AT_ONCE = 4, /* filters that share a pass over a channel */
-    HALF =
-        FL_STRIP / 2, /* a loop over these pixels takes a second one along, to fill the pipeline */
+    HALF = FL_STRIP / 2,
     TAPS =
         (FL_GABOR_REACH + 1) * (FL_GABOR_REACH + 2) / 2, /* offsets with a >= b >= 0, by rising a */
 };
@@ -125,6 +124,7 @@ static FL_INLINE void fold(const float *centre, ptrdiff_t stride, int reach, wor
         }
 }
 
+/* The two halves of the strip go side by side, to fill the pipeline. */
 static FL_INLINE void filter_channel(const family *f, int c, int pass, workspace *w) {
     int taps = f->needed[c] ? taps_within(reach_of(AT_ONCE * pass + AT_ONCE - 1)) : 0;
     const float(*by)[AT_ONCE] = f->coefficients[c][pass];

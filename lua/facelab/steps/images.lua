@@ -37,7 +37,7 @@ function images.of_one_size(data)
     )
 end
 
----The same, with the pixels and landmarks of mirror images flipped.
+---Crops of one size, with the pixels and landmarks of mirror images flipped.
 ---@param data Dataset
 ---@return Images
 function images.flipped(data)
